@@ -1,0 +1,50 @@
+"""Scatter Studio: paint props on terrain, and replay the world bit for bit.
+
+The public names load on first use, so that importing the package (and `--help`) stays instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scatter_studio.errors import Cancelled, ScatterError
+
+if TYPE_CHECKING:
+    from scatter_studio.exporters import export
+    from scatter_studio.props import Catalog, Prop
+    from scatter_studio.scatter import Placements, Preset, Report
+    from scatter_studio.session import Session
+    from scatter_studio.terrain import Terrain
+
+__all__ = [
+    "Cancelled",
+    "Catalog",
+    "Placements",
+    "Preset",
+    "Prop",
+    "Report",
+    "ScatterError",
+    "Session",
+    "Terrain",
+    "export",
+]
+
+_HOMES = {
+    "Catalog": "props",
+    "Placements": "scatter",
+    "Preset": "scatter",
+    "Prop": "props",
+    "Report": "scatter",
+    "Session": "session",
+    "Terrain": "terrain",
+    "export": "exporters",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

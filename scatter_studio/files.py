@@ -1,0 +1,198 @@
+"""Reading users' JSON files into validated models, and writing any file atomically."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO
+
+import pyjson5
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticCustomError
+
+from scatter_studio.errors import ScatterError, suggestion
+
+type PathLike = str | os.PathLike[str]
+
+
+def _forward_slashes(value: object) -> object:
+    return os.fspath(value).replace("\\", "/") if isinstance(value, str | os.PathLike) else value
+
+
+FilePath = Annotated[str, BeforeValidator(_forward_slashes), Field(min_length=1, pattern=r"^[^\x00]*$")]
+"""A path inside a file: relative to that file, with either kind of slash."""
+
+
+class FileModel(BaseModel):
+    """A frozen part of a file: camelCase keys in JSON, snake_case in Python, and no unknown ones."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    json_schema: str | None = Field(None, alias="$schema", exclude=True)
+    """Where an editor finds this file's JSON Schema."""
+    description: str | None = None
+    """A note for people. It changes nothing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_known_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            fields = cls.__pydantic_fields__
+            for key in data.keys() - fields.keys():
+                known = [field.alias or name for name, field in fields.items()]
+                if key not in known:
+                    context = {"key": str(key), "hint": suggestion(str(key), known)}
+                    raise PydanticCustomError("unknown_key", 'unknown key "{key}". {hint}', context)
+        return data
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data for a file, without the keys that are at their defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's bytes, or a `ScatterError` that says why not."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ScatterError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file, in hex."""
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise ScatterError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+
+
+def read_json(path: Path) -> tuple[Any, str]:
+    """The data and the text of a JSON file, which may have comments, trailing commas and a byte-order mark."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ScatterError(f"{path}: is not UTF-8 text. Save it again with the UTF-8 encoding.") from error
+    if not text.strip():
+        raise ScatterError(f"{path}: is empty. It should hold a JSON object.")
+    try:
+        return pyjson5.decode(text), text
+    except pyjson5.Json5DecoderException as error:
+        near = re.search(r" near (\d+)", error.message)
+        line = text.count("\n", 0, int(near[1]) - 1 if near else len(text)) + 1
+        cause = re.sub(r"U\+([0-9a-f]{4,6})", lambda code: repr(chr(int(code[1], 16))), error.message)
+        cause = re.sub(r" near \d+", "", cause).replace("b'", "'")
+        raise ScatterError(
+            f"{path}, line {line}: is not valid JSON ({cause}). Check the commas, quotes and brackets."
+        ) from error
+
+
+def read_model[M: BaseModel](model: type[M], path: Path) -> M:
+    """Read and validate a JSON file. Errors give the line."""
+    data, text = read_json(path)
+    return validate(model, data, str(path), text)
+
+
+def validate[M: BaseModel](model: type[M], data: object, source: str, text: str = "") -> M:
+    """Validate data, or raise a `ScatterError` that names `source`, the place and, given the text, the line."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_url=False)[0]
+        place = _real_keys(data, first["loc"], keep_last=first["type"] == "missing")
+        message = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        if first["type"] == "missing":
+            message = "is missing. Add it"
+        elif first["type"] in ("model_type", "model_attributes_type"):
+            message = "should be an object in { }"
+        elif isinstance(first["input"], int | float | str) and first["type"] != "value_error":
+            message += f", not {first['input']!r:.60}"
+        unknown = [first["ctx"]["key"]] if first["type"] == "unknown_key" else []
+        where = f"{source}, line {_line_of(text, [*place, *unknown])}" if text else source
+        name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place).lstrip(".")
+        sentence = message if message.endswith((".", "?")) else f"{message}."
+        raise ScatterError(": ".join(filter(None, (where, name, sentence)))) from None
+
+
+def _real_keys(data: Any, location: Sequence[int | str], keep_last: bool) -> list[int | str]:
+    """pydantic's location of an error, without the names of union members."""
+    keys: list[int | str] = []
+    for n, key in enumerate(location, 1):
+        if key in data if isinstance(data, dict) else isinstance(key, int) and isinstance(data, list | tuple):
+            keys.append(key)
+            with suppress(IndexError):
+                data = data[key]
+        elif keep_last and n == len(location):
+            keys.append(key)
+    return keys
+
+
+_TOKEN = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[][{},:]|[\w$.+-]+""", re.DOTALL
+)
+
+
+def _line_of(text: str, place: list[int | str]) -> int:
+    """The line on which the value at `place` starts, or else its nearest parent."""
+    here: list[int | str] = []
+    offset, previous = 0, ""
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token.startswith("/"):
+            continue
+        if token in ("]", "}"):
+            here.pop()
+        elif token == ":":
+            here[-1] = previous.strip("\"'")
+        elif token == ",":
+            here[-1] = here[-1] + 1 if isinstance(here[-1], int) else ""
+        else:
+            if here == place[: len(here)]:
+                offset = match.start()
+            if token in ("[", "{"):
+                here.append(0 if token == "[" else "")
+        previous = token
+    return text.count("\n", 0, offset) + 1
+
+
+def relative_path(target: Path, folder: Path) -> str:
+    """How a file in `folder` refers to `target`: a relative path, or the whole one across Windows drives."""
+    target, folder = target.resolve(), folder.resolve()
+    return (target.relative_to(folder, walk_up=True) if target.anchor == folder.anchor else target).as_posix()
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes the old one's place only when it is whole and on the disk."""
+    target = path.resolve()  # Write through a link, not over it.
+    temporary = target.with_name(f".{target.name[:60]}.{os.getpid()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with temporary.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.is_file():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise ScatterError(
+            f"{path}: cannot be written: {error.strerror}. Free some space or choose another place; "
+            "any older file there is unchanged."
+        ) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
