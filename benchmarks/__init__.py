@@ -1,0 +1,1 @@
+"""Timings against rivals and across sizes. Run `scripts/benchmark`."""
