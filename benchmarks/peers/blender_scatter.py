@@ -76,7 +76,7 @@ def evaluate(terrain):
 
 def measure(terrain):
     evaluate(terrain)
-    walls, cpus, points = zip(*(evaluate(terrain) for _ in range(5)))
+    walls, cpus, points = zip(*(evaluate(terrain) for _ in range(5)), strict=True)
     return statistics.median(walls), statistics.median(cpus), points[-1]
 
 
