@@ -1,1 +1,19 @@
-"""terrain."""
+"""The ground: heightfields, exact ray casting, biomes, heightmap files and generators."""
+
+import numpy as np
+
+from scatter_studio.terrain.biomes import BIOME_COLOURS, BIOMES
+from scatter_studio.terrain.source import TerrainSource
+from scatter_studio.terrain.terrain import Terrain
+
+__all__ = ["BIOMES", "BIOME_COLOURS", "Terrain", "TerrainSource", "warm_up"]
+
+
+def warm_up() -> None:
+    """Compile this package's kernels, those that the editor needs first at the start."""
+    terrain = Terrain(np.zeros((2, 2)))
+    terrain.raycast((0, 1, 0), (0, -1, 0))
+    terrain.biome(0, 0)
+    terrain.colours()
+    terrain.sunlit((0, 1, 0))
+    Terrain.demo()

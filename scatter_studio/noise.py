@@ -1,0 +1,58 @@
+"""Smooth noise from the random streams, in arithmetic that is the same on every processor.
+
+Changing anything here changes saved worlds.
+"""
+
+import math
+
+from scatter_studio.jit import inline
+from scatter_studio.streams import draw, start, uniform
+
+
+@inline
+def _state(key: int, i: int, j: int) -> int:
+    """The stream's state at a point of the lattice."""
+    return start(key, (i << 32) ^ (j & 0xFFFFFFFF))
+
+
+@inline
+def _ease(t: float) -> float:
+    """Perlin's quintic, which leaves no crease in the slope at the lattice lines."""
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
+
+
+@inline
+def _blend(a: float, b: float, c: float, d: float, u: float, v: float) -> float:
+    across = _ease(u)
+    north, south = a + (b - a) * across, c + (d - c) * across
+    return north + (south - north) * _ease(v)
+
+
+@inline
+def value_noise(key: int, x: float, z: float) -> float:
+    """Smooth noise from 0 to 1, with one feature to a unit. `key` comes from `stream_key`."""
+    i, j = math.floor(x), math.floor(z)
+    a, b = uniform(_state(key, i, j), 0), uniform(_state(key, i + 1, j), 0)
+    c, d = uniform(_state(key, i, j + 1), 0), uniform(_state(key, i + 1, j + 1), 0)
+    return _blend(a, b, c, d, x - i, z - j)
+
+
+@inline
+def _ramp(key: int, i: int, j: int, u: float, v: float) -> float:
+    """A random plane near a point of the lattice. Its offset hides the zeros that the lattice would show."""
+    bits = draw(_state(key, i, j), 0)
+    return (
+        ((bits & 1023) - 511.5) * u + ((bits >> 10 & 1023) - 511.5) * v + ((bits >> 22) - 511.5) * 0.3
+    ) / 320.0
+
+
+@inline
+def gradient_noise(key: int, x: float, z: float, columns: int, rows: int) -> float:
+    """Smooth noise from about -1 to 1 that repeats after `columns` units of x and `rows` units of z."""
+    i, j = math.floor(x), math.floor(z)
+    u, v = x - i, z - j
+    west, north = i % columns, j % rows
+    east, south = west + 1 if west + 1 < columns else 0, north + 1 if north + 1 < rows else 0
+    a, b = _ramp(key, west, north, u, v), _ramp(key, east, north, u - 1.0, v)
+    c, d = _ramp(key, west, south, u, v - 1.0), _ramp(key, east, south, u - 1.0, v - 1.0)
+    return _blend(a, b, c, d, u, v)
