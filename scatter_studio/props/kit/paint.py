@@ -40,6 +40,26 @@ def mix(first: F64, second: F64, share: F64) -> F64:
     return first + (second - first) * np.clip(share, 0, 1)[..., None]
 
 
+def overgrown(mesh: Mesh, growth: F64, moss: F64) -> Mesh:
+    """In the `moss` colours where `growth` is above 0, both given at each corner.
+
+    Triangles are cut along that contour, so that the moss has a crisp edge of its own.
+    """
+    covered = growth > 0
+    mixed = covered.any(axis=1) & ~covered.all(axis=1)
+    whole = replace(mesh, colours=np.where(covered[..., None], moss, mesh.colours)).only(~mixed)
+    rows = np.flatnonzero(mixed)[:, None]
+    lone = np.argmax(covered[mixed] == (covered[mixed].sum(axis=1, keepdims=True) == 1), axis=1)
+    order = (lone[:, None] + np.arange(3)) % 3
+    values = np.concatenate([mesh.corners, mesh.normals, mesh.colours, moss], axis=2)[rows, order]
+    level = growth[rows, order][..., None]
+    cuts = values[:, :1] + (values[:, 1:] - values[:, :1]) * level[:, :1] / (level[:, :1] - level[:, 1:])
+    pieces = np.concatenate([values, cuts], axis=1)[:, [[0, 3, 4], [3, 1, 2], [3, 2, 4]]].reshape(-1, 3, 12)
+    green = covered[rows, order][:, [0, 1, 1]].reshape(-1, 1, 1)
+    colours = np.where(green, pieces[..., 9:], pieces[..., 6:9])
+    return Mesh.joined([whole, Mesh(pieces[..., :3], unit(pieces[..., 3:6]), colours)])
+
+
 def occluded(mesh: Mesh, strength: float) -> Mesh:
     """Darkened, by at most `strength`, where the model hides the sky from itself."""
     points, which = np.unique(mesh.corners.reshape(-1, 3).round(6), axis=0, return_inverse=True)

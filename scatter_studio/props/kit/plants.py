@@ -79,21 +79,20 @@ class Fronds(Clump):
     def build(self, rng: Generator, palette: Palette) -> Mesh:
         meshes = []
         for angle, out in zip(*spiral(rng, self.count, 1), strict=True):
-            reach = around(angle) * self.width / 2 * (0.45 + 0.6 * out)
+            reach = around(angle) * self.width / 2 * (0.55 + 0.45 * out)
             height = self.height * (1.2 - 0.5 * out)
-            along = np.linspace(0, 1, self.leaflets + 1) ** 0.85
-            rib = bezier(
-                _ROOT, reach * 0.3 + UP * height * 1.25, reach + UP * height * (0.95 - 0.6 * out), along
-            )
-            span = self.breadth / 2 * np.interp(along[:-1], [0, 0.3, 0.6, 1], [0.35, 1, 0.8, 0.1])[:, None]
-            inner, outer = rib[:-1], rib[1:]
-            aside, middle = (
-                around(angle + np.pi / 2) * span,
-                outer + (outer - inner) * 0.12 - UP * span * 0.25,
-            )
+            control = reach * 0.42 + UP * height * 1.15
+            tip = reach + UP * height * (1 - 0.55 * out)
+            # Each leaflet's base overlaps the next one's, which makes a saw-edged feather of one triangle each.
+            start = np.append(0, np.linspace(0.26, 0.8, self.leaflets - 1))
+            end = np.append(start[2:], [0.94, 1.1])
+            sweep = np.append(start[1:], 0.9) + 0.05
+            inner, outer, middle = bezier(_ROOT, control, tip, [start, end, sweep])
+            span = self.breadth / 2 * np.interp(sweep, [0.3, 0.5, 0.75, 1], [0.7, 1, 0.75, 0.22])[:, None]
+            aside, middle = around(angle + np.pi / 2) * span, middle - UP * span * 0.15
             corners = np.stack([inner, outer, middle + aside, outer, inner, middle - aside], axis=1)
-            tones = np.stack([along[:-1], along[1:], along[1:] + 0.35], axis=1)[:, [0, 1, 2, 1, 0, 2]]
-            colours = palette(self.colour, tones * 0.7 + 0.15 * (1 - out))
+            tones = np.stack([start, end, sweep + 0.3], axis=1)[:, [0, 1, 2, 1, 0, 2]]
+            colours = palette(self.colour, 0.15 + tones * 0.6 + 0.15 * (1 - out))
             meshes.append(
                 Mesh.faceted(corners.reshape(-1, 3, 3), colours.reshape(-1, 3, 3)).softened(UP, 0.6)
             )
@@ -114,8 +113,11 @@ class Stalks(Clump):
         for angle, out in zip(*spiral(rng, self.count, self.width / 2), strict=True):
             tip = around(angle) * out + UP * self.height * rng.uniform(0.8, 1) * (1 - 0.5 * out / self.width)
             path = np.stack([around(angle) * out * 0.55 + _ROOT, tip])
-            stem = _ribbon(path, np.array([breadth, 0]), rng.uniform(0, 7), palette(self.stem, [0.1, 0.7]))
-            stems.append((stem, path[0] + (tip - path[0]) * 0.93, angle))
+            # One triangle will do for a stem, if its thin end is the one that hides among the leaves.
+            stem = _ribbon(
+                path, np.array([0, breadth]), angle + rng.uniform(-1, 1), palette(self.stem, [0.1, 0.6])
+            )
+            stems.append((stem, tip + 0.01 * UP, angle))
         return stems
 
 
@@ -130,11 +132,11 @@ class Blooms(Stalks):
 
     def build(self, rng: Generator, palette: Palette) -> Mesh:
         angles = np.arange(5) * 2 * np.pi / 5
-        edges = [around(angles + side) + self.cup * UP for side in (-0.5, 0.5)]
+        edges = [around(angles + side) + self.cup * UP for side in (-0.47, 0.47)]
         petals = np.stack([np.zeros((5, 3)), *edges], axis=1)
         eye = around(np.arange(4) * np.pi / 2) * 0.3 + (self.cup * 0.3 + 0.06) * UP
         meshes = []
-        for stem, tip, angle in self._stems(rng, palette, 0.03):
+        for stem, tip, angle in self._stems(rng, palette, 0.022):
             radius = self.size / 2 * rng.uniform(0.8, 1.1)
             head = (
                 Mesh.faceted(petals * radius, palette(self.colour, [0, 1, 1])).softened(UP, 0.7).two_faced()
@@ -153,11 +155,11 @@ class Spikes(Stalks):
     """A sausage, where the usual head tapers to a point."""
 
     def build(self, rng: Generator, palette: Palette) -> Mesh:
-        along, radii = ([0, 0.06, 0.94, 1], [0, 1, 1, 0]) if self.blunt else ([0, 0.2, 1], [0, 1, 0])
+        along, radii = ([0, 0.12, 0.88, 1], [0, 1, 1, 0]) if self.blunt else ([0, 0.2, 1], [0, 1, 0])
         sides = 3 if self.blunt else 4
         meshes = []
-        for stem, tip, angle in self._stems(rng, palette, 0.04):
-            path = np.outer(np.array(along) - 0.6, UP) * self.size * rng.uniform(0.8, 1.1)
+        for stem, tip, angle in self._stems(rng, palette, self.girth * 0.45):
+            path = np.outer(np.array(along) - 0.2, UP) * self.size * rng.uniform(0.8, 1.1)
             grid = rings(path, np.array(radii) * self.girth / 2, sides)
             head = Mesh.faceted(skin(grid), by_ring(palette(self.colour, along), sides)).softened(UP, 0.45)
             lean = np.arctan2(np.hypot(tip[0], tip[2]) * 0.43, tip[1])
@@ -180,6 +182,7 @@ class Mushrooms(Clump):
     def build(self, rng: Generator, palette: Palette) -> Mesh:
         meshes = []
         for n, (angle, out) in enumerate(zip(*spiral(rng, self.count, self.width / 2), strict=True)):
+            out = max(out, self.size * 0.65) if n else out * 0.5  # Clear of the big one's cap.
             scale, sides = 0.72**n, max(7 - n, 5)
             radius = self.size / 2 * scale
             neck = self.height * scale - radius * self.dome
@@ -201,7 +204,7 @@ class Mushrooms(Clump):
             if self.spotted and n < 2:
                 faces = cap.only(np.arange(len(cap.corners)) % 3 == 0)
                 middles = faces.corners.mean(axis=1, keepdims=True)
-                spots = middles + unit(faces.corners - middles) * radius * 0.15 + faces.normals * 0.003
+                spots = middles + unit(faces.corners - middles) * radius * 0.13 + faces.normals * 0.003
                 parts.append(Mesh.faceted(spots, palette(self.stem, 1)))
             meshes.append(Mesh.joined(parts).placed(around(angle) * out, angle, rng.uniform(0.08, 0.3)))
         return Mesh.joined(meshes)

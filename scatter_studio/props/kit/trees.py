@@ -1,5 +1,6 @@
 """Everything with a crown: conifers, broadleaf trees and bushes."""
 
+from itertools import pairwise
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,17 +14,14 @@ from scatter_studio.props.kit.mesh import (
     Mesh,
     around,
     bezier,
-    hull,
     rings,
-    sphere_points,
-    spiral,
     unit,
 )
 from scatter_studio.props.kit.paint import Palette
 from scatter_studio.props.kit.shape import Count, Metres, Shape, Share
 from scatter_studio.props.kit.wood import ROOT_DEPTH, at_height, bark, spine, trunk_rings
 
-Points = Annotated[int, Field(ge=8, le=60)]
+Lobes = Annotated[int, Field(ge=5, le=16)]
 
 
 class Conifer(Shape):
@@ -36,7 +34,7 @@ class Conifer(Shape):
     clearance: Metres
     """The height of the lowest boughs' tips."""
     tiers: Count
-    boughs: Annotated[int, Field(ge=5, le=16)]
+    boughs: Lobes
     """In the lowest tier. The top one has five."""
     droop: float = 0.3
     taper: float = 1
@@ -48,15 +46,15 @@ class Conifer(Shape):
         radii = self.height * 0.024 * np.array([1, 1, 0.95, 0.75, 0.3])
         trunk = trunk_rings(rng, path[:-1], radii, 6, 0.7)
         meshes = [bark(trunk, palette(self.bark, [0, 0.2, 0.7, 1, 1]), rng)]
-        levels = 1 - (1 - np.arange(self.tiers + 1) / (self.tiers + 1.6)) ** 1.2
+        levels = 1 - (1 - np.arange(self.tiers + 1) / (self.tiers + 1.3)) ** 1.2
         crown = self.height - self.clearance
-        for n, (level, above) in enumerate(zip(levels, levels[1:], strict=False)):
+        for n, (level, above) in enumerate(pairwise(levels)):
             radius = self.width / 2 * (1 - level) ** self.taper * rng.uniform(0.93, 1.07) * (1 if n else 0.88)
             low = self.clearance + crown * level
             high = (
                 self.height
                 if n == self.tiers - 1
-                else min(low + crown * (above - level) * 2.3, self.height - 0.7)
+                else min(low + crown * (above - level) * 2.0, self.height - 0.7)
             )
             count = round(self.boughs + (5 - self.boughs) * n / max(self.tiers - 1, 1))
             skirt = self._skirt(rng, palette, radius, high - low, count, level)
@@ -73,11 +71,11 @@ class Conifer(Shape):
         sag = rng.uniform(-0.09, 0.09, (count, 1)) * rise
         tips = around(angles) * reach + sag * UP
         ridges = around(angles) * reach * 0.62 + (rise * (0.2 + self.droop * 0.6) + sag / 2) * UP
-        notches = around(angles + step / 2) * radius * rng.uniform(0.58, 0.7, (count, 1)) + rise * 0.17 * UP
+        notches = around(angles + step / 2) * radius * rng.uniform(0.66, 0.78, (count, 1)) + rise * 0.15 * UP
         apex, hollow = np.tile(rise * UP, (count, 1)), np.tile(rise * 0.3 * UP, (count, 1))
         points = np.stack([apex, ridges, tips, np.roll(notches, 1, axis=0), notches, hollow], axis=1)
         faces = np.array([[0, 3, 1], [0, 1, 4], [1, 3, 2], [1, 2, 4], [5, 2, 3], [5, 4, 2]])
-        tones = np.array([0.15, 0.5, 0.8, 0.3, 0.3, 0])[faces] + 0.25 * level
+        tones = np.array([0.0, 0.5, 0.85, 0.42, 0.42, 0])[faces] + 0.25 * level
         tones[4:] *= 0.4
         colours = palette(self.colour, tones + rng.uniform(-0.06, 0.06, (count, 1, 1)))
         skirt = Mesh.faceted(points[:, faces].reshape(-1, 3, 3), colours.reshape(-1, 3, 3))
@@ -101,8 +99,10 @@ class Broadleaf(Shape):
     """The radius of a mass of leaves."""
     squash: float = 0.75
     """A mass's height over its width."""
-    points: Points = 20
-    """The corners of each mass."""
+    lobes: Lobes = 8
+    """The points round the rim of each mass."""
+    droop: Share = 0.45
+    """How far those points hang, as a share of the mass's radius."""
     limbs: Count = 5
     """How many of the masses, from the lowest up, show their limb."""
     flare: float = 1
@@ -137,7 +137,9 @@ class Broadleaf(Shape):
             girth = np.interp(y, heights, radii) * np.array([0.7, 0.48, 0.36, 0])
             meshes.append(bark(rings(limb, girth, 4), palette(self.bark, np.ones(4)), rng))
         radii = np.outer(sizes, [1, self.squash, 1])
-        return Mesh.joined([*meshes, _crown(rng, palette, self.colour, centres, radii, self.points)])
+        return Mesh.joined(
+            [*meshes, _crown(rng, palette, self.colour, centres, radii, self.lobes, self.droop)]
+        )
 
 
 class Bush(Shape):
@@ -146,59 +148,100 @@ class Bush(Shape):
     shape: Literal["bush"]
     height: Metres
     width: Metres
-    masses: Count
-    points: Points = 18
-    """The corners of each mass."""
-    berries: str | None = None
-    """The ramp of its berries or blossom."""
-    fruitful: Share = 0.15
-    """The share of its upper faces that carry one."""
+    masses: Annotated[int, Field(ge=2, le=30)]
+    leaves: Count = 50
+    leaf: Metres = 0.35
+    """The length of a leaf."""
 
     def build(self, rng: Generator, palette: Palette) -> Mesh:
-        angles, _ = spiral(rng, self.masses, 1)
-        sizes = np.append(1, rng.uniform(0.55, 0.78, self.masses - 1))
-        radii = np.outer(sizes, [self.width * 0.3, self.height * 0.6, self.width * 0.3])
-        centres = around(angles) * (self.width / 2 - radii[:, :1]) * (sizes < 1)[:, None] + radii * UP * 0.62
-        crown = _crown(rng, palette, self.colour, centres, radii, self.points)
-        if not self.berries:
-            return crown
-        middles = crown.corners.mean(axis=1)
-        clear = np.linalg.norm((middles[:, None] - centres) / radii, axis=2) > 0.95
-        spots = np.flatnonzero((clear.sum(axis=1) >= self.masses - 1) & (middles[:, 1] > 0.3 * self.height))
-        chosen = rng.permutation(spots)[: round(len(spots) * self.fruitful)]
-        bead = sphere_points(4) * self.width * 0.04
-        berry = Mesh.faceted(bead[hull(bead)], palette(self.berries, 0.7)).softened(UP, 0.4)
-        return Mesh.joined([crown, *(berry.placed(middles[n], rng.uniform(0, 7)) for n in chosen)])
+        angles = rng.uniform(0, 7) + np.arange(self.masses) * 2 * np.pi / (self.masses - 1)
+        sizes = np.append(1, rng.uniform(0.62, 0.82, self.masses - 1))
+        radii = np.outer(sizes, [self.width * 0.28, self.height * 0.58, self.width * 0.28])
+        centres = (
+            around(angles) * (self.width * 0.45 - radii[:, :1]) * (sizes < 1)[:, None] + radii * UP * 0.55
+        )
+        crown = _crown(rng, palette, self.colour, centres, radii, 5, 0.6)
+        return Mesh.joined([crown, self._leaves(rng, palette, *self._spots(rng, crown, centres, radii))])
+
+    def _spots(self, rng: Generator, crown: Mesh, centres: F64, radii: F64) -> tuple[F64, F64]:
+        """Well-spread points on the parts of the masses that show, and the normals there."""
+        shares = rng.dirichlet([2, 2, 2], (4, len(crown.corners), 1))
+        points, normals = ((shares @ values).reshape(-1, 3) for values in (crown.corners, crown.normals))
+        second_nearest = np.sort(np.linalg.norm((points[:, None] - centres) / radii, axis=2), axis=1)[:, 1]
+        gap = np.where((second_nearest > 0.95) & (normals[:, 1] > 0.1) & (points[:, 1] > 0.15), np.inf, 0)
+        chosen = []
+        for _ in range(self.leaves):
+            chosen.append(int(np.argmax(gap)))
+            gap = np.minimum(gap, np.linalg.norm(points - points[chosen[-1]], axis=1))
+        return points[chosen], unit(normals[chosen])
+
+    def _leaves(self, rng: Generator, palette: Palette, spots: F64, normals: F64) -> Mesh:
+        """A folded leaf at each spot, its tip lifted clear like a loose shingle."""
+        lengths = self.leaf * rng.uniform(0.8, 1.2, (self.leaves, 1))
+        heading = unit(unit(normals * [1, 0, 1]) + normals * 0.5 - 0.6 * UP + rng.normal(0, 0.2, spots.shape))
+        aside = unit(np.cross(UP, heading)) * lengths * 0.33
+        roots = spots + (normals * 0.1 - heading * 0.25) * lengths
+        tips, middles = roots + heading * lengths, roots + (heading * 0.42 + UP * 0.1) * lengths
+        left, right = middles + aside, middles - aside
+        corners = np.stack([roots, right, left, tips, left, right], axis=1)
+        tones = 0.2 + 0.65 * spots[:, 1:2] / self.height + np.array([0, 0.12, 0.12, 0.25, 0.12, 0.12])
+        colours = palette(self.colour, tones + rng.uniform(-0.08, 0.08, lengths.shape))
+        leaves = Mesh.faceted(corners.reshape(-1, 3, 3), colours.reshape(-1, 3, 3))
+        return leaves.softened(np.repeat(normals, 2, axis=0)[:, None], 0.7)
 
 
-def _crown(rng: Generator, palette: Palette, ramp: str, centres: F64, radii: F64, points: int) -> Mesh:
-    """Lumpy ellipsoids, flatter below, that are coloured and shaded partly as one body."""
+def _crown(
+    rng: Generator, palette: Palette, ramp: str, centres: F64, radii: F64, lobes: int, droop: float
+) -> Mesh:
+    """Masses of leaves that lean away from the highest, coloured and shaded partly as one body."""
     low, high = (centres - radii).min(axis=0), (centres + radii).max(axis=0)
+    summit = centres[np.argmax(centres[:, 1])]
     meshes = []
     for centre, radius in zip(centres, radii, strict=True):
-        ball = unit(sphere_points(points) + rng.normal(0, 0.5 / np.sqrt(points), (points, 3)))
-        ball = ball @ np.stack([around(turn := rng.uniform(0, 7)), UP, around(turn - np.pi / 2)])
-        faces = hull(ball)
-        lumps = ball * rng.uniform(0.92, 1.14, (points, 1))
-        lumps[:, 1] *= np.where(lumps[:, 1] < 0, 0.75, 1)
-        corners = centre + lumps[faces] * radius
-        within = (corners - low) / (high - low)
-        tone = 0.22 + 0.28 * ball[faces][..., 1] + 0.5 * within[..., 1] + rng.uniform(-0.08, 0.08)
-        mass = Mesh.faceted(corners, palette(ramp, tone)).mottled(rng, 0.06)
-        meshes.append(mass.softened(ball[faces] + unit(within - 0.5) * 0.7 + 0.5 * UP, 0.5))
+        dome = _dome(rng, lobes, droop)
+        x, _, z = (centre - summit) / (high - low)
+        shape = Mesh.faceted(dome * radius, 0).placed(centre, np.arctan2(-z, x), 0.8 * np.hypot(x, z))
+        within = (shape.corners - low) / (high - low)
+        tone = 0.26 + 0.2 * dome[..., 1] + 0.5 * within[..., 1] + rng.uniform(-0.1, 0.1)
+        mass = Mesh.faceted(shape.corners, palette(ramp, tone)).mottled(rng, 0.07)
+        meshes.append(mass.softened(unit(mass.corners - centre) + 0.7 * (unit(within - 0.5) + UP), 0.45))
     return Mesh.joined(meshes)
+
+
+def _dome(rng: Generator, lobes: int, droop: float) -> F64:
+    """The triangles of a closed, uneven dome of radius about 1, whose rim hangs in points."""
+    steps = np.arange(lobes) + rng.uniform(-0.2, 0.2, lobes)
+
+    def ring(shift: float, radius: float, y: float, uneven: float) -> F64:
+        out, up = rng.uniform(-uneven, uneven, (2, lobes, 1))
+        return around((steps + shift) * 2 * np.pi / lobes) * radius * (1 + out) + UP * (y + up)
+
+    shoulders, notches = ring(0, 0.68, 0.68, 0.11), ring(0.5, 0.98, -0.02, 0.08)
+    tips = ring(0, 1.12, -droop, 0.13)
+    top, bottom = np.tile(UP, (lobes, 1)), np.tile(-0.6 * UP, (lobes, 1))
+    points = [
+        top,
+        shoulders,
+        np.roll(shoulders, -1, axis=0),
+        np.roll(notches, 1, axis=0),
+        notches,
+        tips,
+        bottom,
+    ]
+    faces = [[0, 1, 2], [1, 4, 2], [1, 3, 4], [3, 5, 4], [6, 5, 3], [6, 4, 5]]
+    return np.stack(points, axis=1)[:, faces].reshape(-1, 3, 3)
 
 
 def _marks(rng: Generator, trunk: F64, colour: F64) -> Mesh:
     """Dark lozenges that wrap round the edges of a trunk's rings, just proud of the bark."""
-    count, sides = 22, trunk.shape[1]
+    count, sides = 18, trunk.shape[1]
     heights = trunk[:, :, 1].mean(axis=1)
     corners = []
-    for n, y in enumerate(np.linspace(0.4, heights[4], count) + rng.uniform(-0.1, 0.1, count)):
+    for n, y in enumerate(np.linspace(0.4, heights[4], count) + rng.uniform(-0.14, 0.14, count)):
         ring = np.array([at_height(trunk[:, side], y) for side in range(sides)])
         ring += unit(ring - ring.mean(axis=0)) * 0.02
         left, edge, right = ring[(np.arange(3) + 2 * n) % sides]
-        left, right = (edge + (end - edge) * rng.uniform(0.6, 1) for end in (left, right))
-        half = UP * rng.uniform(0.04, 0.12)
+        left, right = (edge + (end - edge) * rng.uniform(0.7, 1) for end in (left, right))
+        half = UP * rng.uniform(0.035, 0.1)
         corners += [[left, edge - half, edge + half], [right, edge + half, edge - half]]
     return Mesh.faceted(np.array(corners), colour)

@@ -18,7 +18,7 @@ from scatter_studio.props.kit.mesh import (
     skin,
     unit,
 )
-from scatter_studio.props.kit.paint import Palette, mix
+from scatter_studio.props.kit.paint import Palette, mix, overgrown
 from scatter_studio.props.kit.shape import Count, Metres, Shape, Share
 
 ROOT_DEPTH = 0.6
@@ -135,9 +135,9 @@ class Log(Shape):
         upness = unit(grid - path[:, None])[..., 1]
         colours = palette(self.colour, 0.55 + 0.3 * upness + rng.uniform(-0.2, 0.2, sides))
         patches = upness + np.sin(along * 3 + rng.uniform(-0.4, 0.4))[:, None] * 0.6
-        growth = skin(patches + rng.uniform(-0.25, 0.25, upness.shape)).mean(axis=1, keepdims=True)
-        green = (growth > 1.7 - self.mossy).astype(float)
-        meshes = [Mesh.faceted(skin(grid), mix(skin(colours), skin(palette(self.moss, upness)), green))]
+        growth = skin(patches + rng.uniform(-0.45, 0.45, upness.shape)) - 1.65 + self.mossy
+        body = Mesh.faceted(skin(grid), skin(colours))
+        meshes = [overgrown(body, growth, palette(self.moss, 0.3 + growth))]
         meshes += [self._end(grid[-1], palette), self._end(grid[0, ::-1], palette)]
         for n, t in enumerate(np.linspace(0.3, 0.75, self.stubs)):
             start = ends[0] + (ends[1] - ends[0]) * t + np.array([0, 0, 0.025 * self.length])
@@ -181,7 +181,7 @@ class Driftwood(Shape):
         phase = rng.uniform(0, 2 * np.pi)
         lift = self.radius * (0.45 + 0.6 * np.sin(along * 6.5) ** 2 * along + 1.4 * along**4)
         path = np.stack(
-            [(along - 0.5) * self.length, lift, np.sin(along * 6 + phase) * self.length * 0.06], 1
+            [(along - 0.5) * self.length, lift, np.sin(along * 6 + phase) * self.length * 0.09], 1
         )
         radii = self.radius * np.array([0, 1.3, 0.95, 0.9, 0.75, 0.6, 0.4, 0])
         grid = rings(path, np.outer(radii, rng.uniform(0.75, 1.2, 6)), 6, twist=0.3)
@@ -189,10 +189,10 @@ class Driftwood(Shape):
         colours = palette(self.colour, [0.55, 1])
         for n in range(self.branches):
             ring = 3 + n % 3
-            heading = unit(np.array([0.9, rng.uniform(0.15, 0.9), 0.8 * (-1) ** n])) * self.length
+            heading = unit(np.array([0.9, rng.uniform(0.4, 1.1), 0.8 * (-1) ** n])) * self.length
             heading *= rng.uniform(0.26, 0.36) / (1 + 0.3 * n)
             meshes.append(dead_branch(rng, path[ring], heading, radii[ring] * 0.75, colours, int(n == 0)))
         for angle in np.linspace(0.1, 3, self.roots) + rng.uniform(-0.2, 0.2, self.roots):
-            heading = np.array([-0.8, np.sin(angle), np.cos(angle)]) * self.radius * rng.uniform(2, 3.2)
+            heading = np.array([-0.8, np.sin(angle), np.cos(angle)]) * self.radius * rng.uniform(2.6, 4)
             meshes.append(dead_branch(rng, path[1], heading, self.radius * 0.75, colours, 0))
         return Mesh.joined(meshes)
