@@ -22,7 +22,9 @@ def encode(mesh: Mesh, name: str, double_sided: bool) -> bytes:
     starts = np.cumsum([0, *map(len, blocks)]).tolist()
     targets = [gltf.ARRAY_BUFFER] * 3 + [gltf.ELEMENT_ARRAY_BUFFER]
     count, low, high = len(vertices), positions.min(axis=0).tolist(), positions.max(axis=0).tolist()
-    primitive = gltf.Primitive(gltf.Attributes(POSITION=0, NORMAL=1, COLOR_0=2), indices=3, material=0)
+    primitive = gltf.Primitive(
+        attributes=gltf.Attributes(POSITION=0, NORMAL=1, COLOR_0=2), indices=3, material=0
+    )
     matt = gltf.PbrMetallicRoughness(metallicFactor=0.0, roughnessFactor=0.95)
     document = gltf.GLTF2(
         asset=gltf.Asset(generator="Scatter Studio"),
@@ -32,10 +34,16 @@ def encode(mesh: Mesh, name: str, double_sided: bool) -> bytes:
         meshes=[gltf.Mesh(name=name, primitives=[primitive])],
         materials=[gltf.Material(name=name, pbrMetallicRoughness=matt, doubleSided=double_sided)],
         accessors=[
-            gltf.Accessor(0, componentType=gltf.FLOAT, count=count, type=gltf.VEC3, min=low, max=high),
-            gltf.Accessor(1, componentType=gltf.FLOAT, count=count, type=gltf.VEC3),
-            gltf.Accessor(2, componentType=gltf.UNSIGNED_SHORT, count=count, type=gltf.VEC4, normalized=True),
-            gltf.Accessor(3, componentType=gltf.UNSIGNED_INT, count=indices.size, type=gltf.SCALAR),
+            gltf.Accessor(
+                bufferView=0, componentType=gltf.FLOAT, count=count, type=gltf.VEC3, min=low, max=high
+            ),
+            gltf.Accessor(bufferView=1, componentType=gltf.FLOAT, count=count, type=gltf.VEC3),
+            gltf.Accessor(
+                bufferView=2, componentType=gltf.UNSIGNED_SHORT, count=count, type=gltf.VEC4, normalized=True
+            ),
+            gltf.Accessor(
+                bufferView=3, componentType=gltf.UNSIGNED_INT, count=indices.size, type=gltf.SCALAR
+            ),
         ],
         bufferViews=[
             gltf.BufferView(buffer=0, byteOffset=start, byteLength=len(block), target=target)

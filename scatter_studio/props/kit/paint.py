@@ -46,7 +46,7 @@ def overgrown(mesh: Mesh, growth: F64, moss: F64) -> Mesh:
     Triangles are cut along that contour, so that the moss has a crisp edge of its own.
     """
     covered = growth > 0
-    mixed = covered.any(axis=1) & ~covered.all(axis=1)
+    mixed = covered.sum(axis=1) % 3 > 0
     whole = replace(mesh, colours=np.where(covered[..., None], moss, mesh.colours)).only(~mixed)
     rows = np.flatnonzero(mixed)[:, None]
     lone = np.argmax(covered[mixed] == (covered[mixed].sum(axis=1, keepdims=True) == 1), axis=1)

@@ -214,7 +214,7 @@ def _dome(rng: Generator, lobes: int, droop: float) -> F64:
 
     def ring(shift: float, radius: float, y: float, uneven: float) -> F64:
         out, up = rng.uniform(-uneven, uneven, (2, lobes, 1))
-        return around((steps + shift) * 2 * np.pi / lobes) * radius * (1 + out) + UP * (y + up)
+        return np.asarray(around((steps + shift) * 2 * np.pi / lobes) * radius * (1 + out) + UP * (y + up))
 
     shoulders, notches = ring(0, 0.68, 0.68, 0.11), ring(0.5, 0.98, -0.02, 0.08)
     tips = ring(0, 1.12, -droop, 0.13)
