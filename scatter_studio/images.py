@@ -35,16 +35,16 @@ class ImageReader:
     """The file's own integer type, or float32."""
     format: str
     """OpenImageIO's name for it, such as "png" or "tiff"."""
-    channels: tuple[str, ...]
     _input: Any
 
-    def read(self) -> Array:
-        """Every pixel, as (rows, columns, channels). Alpha is straight, and row 0 is the top."""
+    def read(self, channels: int = 4) -> Array:
+        """The first channels of every pixel, as (rows, columns, channels). Alpha is straight; row 0 is the top."""
+        channels = min(channels, self.shape[2])
         kind = "float" if self.dtype.kind == "f" else self.dtype.name
-        pixels = self._input.read_image(0, 0, 0, self.shape[2], kind)
+        pixels = self._input.read_image(0, 0, 0, channels, kind)
         if pixels is None:
             raise ScatterError(f"{self.name}: is damaged or cut short ({_cause(self._input)}). {_FIX}")
-        return np.asarray(pixels).reshape(self.shape)
+        return np.asarray(pixels).reshape(*self.shape[:2], channels)
 
 
 def _cause(source: Any) -> str:
@@ -80,7 +80,7 @@ def open_image(path: Path, name: str | None = None) -> Iterator[ImageReader]:
         kind = {"uint": "uint32", "int": "int32"}.get(str(spec.format), str(spec.format))
         dtype = np.dtype(kind if kind in _TYPES else "float32")
         shape = (spec.height, spec.width, spec.nchannels)
-        yield ImageReader(name, shape, dtype, source.format_name(), tuple(spec.channelnames), source)
+        yield ImageReader(name, shape, dtype, source.format_name(), source)
     finally:
         _cause(source)
         source.close()

@@ -2,11 +2,22 @@
 
 import numpy as np
 
+from scatter_studio.terrain import generators
 from scatter_studio.terrain.biomes import BIOME_COLOURS, BIOMES
+from scatter_studio.terrain.heightmaps import SUFFIXES, HeightmapInfo, inspect_heightmap, terraces
 from scatter_studio.terrain.source import TerrainSource
 from scatter_studio.terrain.terrain import Terrain
 
-__all__ = ["BIOMES", "BIOME_COLOURS", "Terrain", "TerrainSource", "warm_up"]
+__all__ = [
+    "BIOMES",
+    "BIOME_COLOURS",
+    "SUFFIXES",
+    "HeightmapInfo",
+    "Terrain",
+    "TerrainSource",
+    "inspect_heightmap",
+    "warm_up",
+]
 
 
 def warm_up() -> None:
@@ -17,3 +28,5 @@ def warm_up() -> None:
     terrain.colours()
     terrain.sunlit((0, 1, 0))
     Terrain.demo()
+    terraces.smoothed(np.zeros((2, 2), np.float32))
+    generators.warm_up()

@@ -21,7 +21,7 @@ BIOME_COLOURS = np.array(
         (84, 120, 60),
         (142, 134, 116),
         (116, 110, 106),
-        (140, 146, 94),
+        (132, 148, 96),
         (238, 241, 245),
     ],
     np.uint8,
@@ -36,18 +36,18 @@ def classify(y: float, slope: float, low: float, high: float, water: float) -> i
     relief, above = high - low, y - low
     if y < water:
         return WATER
+    if relief >= 110.0 and above > 0.8 * relief and slope < 1.5:  # Low hills have no snow.
+        return SNOW
     if slope > 1.2:  # 50 degrees
         return CLIFF
-    if relief >= 100.0 and above > 0.82 * relief:  # Low hills have no snow.
-        return SNOW
     if slope > 0.78:  # 38 degrees, at which loose stone comes to rest
         return SCREE
     if y - water < min(max(0.015 * relief, 1.0), 4.0) and slope < 0.5:
         return BEACH
-    if relief >= 30.0 and above > 0.6 * relief:
+    if relief >= 20.0 and above > 0.6 * relief:
         return ALPINE
-    # Meadows take the flats, and gentle slopes too near the valley floor.
-    return MEADOW if slope < 0.08 or (slope < 0.25 and above < 0.12 * relief) else FOREST
+    # Meadows take gentle slopes on the valley floor, and only the flats further up.
+    return MEADOW if above <= 0.3 * relief and slope < (0.25 if above <= 0.13 * relief else 0.1) else FOREST
 
 
 @kernel

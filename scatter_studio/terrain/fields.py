@@ -72,3 +72,13 @@ class Field:
         u = self.u + reach / self.aspect[0] * self.fractal(f"{name} u", features, octaves)
         v = self.v + reach / self.aspect[1] * self.fractal(f"{name} v", features, octaves)
         return Field(self.seed, u, v, self.aspect)
+
+    def read(self, grid: F64, wrap: bool) -> F64:
+        """A grid's values at these places. Past its edges it is mirrored, or with `wrap` repeated."""
+        margin = 16
+        padded = np.pad(grid, margin, "wrap" if wrap else "reflect")
+        x, z = self.u * (grid.shape[1] - (not wrap)) + margin, self.v * (grid.shape[0] - (not wrap)) + margin
+        i, j = x.astype(np.int64), z.astype(np.int64)
+        north = padded[j, i] + (padded[j, i + 1] - padded[j, i]) * (x - i)
+        south = padded[j + 1, i] + (padded[j + 1, i + 1] - padded[j + 1, i]) * (x - i)
+        return np.asarray(north + (south - north) * (z - j))

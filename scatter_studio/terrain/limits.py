@@ -4,7 +4,7 @@ from scatter_studio.errors import ScatterError
 
 MAX_SAMPLES = 16_385
 """Samples along a side."""
-MAX_SIZE = 262_144.0
+MIN_SIZE, MAX_SIZE = 0.01, 262_144.0
 """Metres along a side."""
 MAX_HEIGHT = 1_000_000.0
 """Metres above or below zero."""

@@ -60,11 +60,15 @@ def paint_rows(
                 out[j, i, 0], out[j, i, 1], out[j, i, 2] = HOLE_COLOUR
                 continue
             slope = math.sqrt(rise_x * rise_x + rise_z * rise_z)
-            blur = min(0.035 * (high - low), 0.3 * abs(y - water))
+            blur = min(0.035 * (high - low), 0.2 * abs(y - water))
             red, green, blue = 0.0, 0.0, 0.0
             for n in range(len(_NUDGES)):
                 biome = classify(
-                    y + blur * _NUDGES[n, 0], slope * (1.0 + 0.2 * _NUDGES[n, 1]), low, high, water
+                    y + blur * _NUDGES[n, 0],
+                    abs(slope + (0.05 + 0.1 * slope) * _NUDGES[n, 1]),
+                    low,
+                    high,
+                    water,
                 )
                 red += BIOME_COLOURS[biome, 0]
                 green += BIOME_COLOURS[biome, 1]
@@ -72,7 +76,7 @@ def paint_rows(
             light, flooded, deep = 1.0, 0.0, 0.0
             if shade:
                 facing = (0.55 * rise_x + 0.55 * rise_z + 0.63) / math.sqrt(1.0 + slope * slope)
-                light = 0.42 + 0.88 * max(facing, 0.0)
+                light = 0.52 + 0.74 * max(facing, 0.0)
                 if y < water:
                     deep = (water - y) / (water - y + 1.0 + 0.02 * (high - low))
                     flooded = min(0.6 + 0.6 * deep, 1.0)

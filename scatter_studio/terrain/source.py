@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from scatter_studio.files import FileModel, FilePath
-from scatter_studio.terrain.limits import MAX_HEIGHT, MAX_SAMPLES, MAX_SIZE
+from scatter_studio.terrain.limits import MAX_HEIGHT, MAX_SAMPLES, MAX_SIZE, MIN_SIZE
 
 if TYPE_CHECKING:
     from scatter_studio.terrain.terrain import Terrain
@@ -16,7 +16,7 @@ Encoding = Literal["terrarium", "mapbox", "grey"]
 RawType = Literal["uint8", "uint16", "int16", "float32"]
 ByteOrder = Literal["little", "big"]
 
-Metres = Annotated[float, Field(ge=0.01, le=MAX_SIZE)]
+Metres = Annotated[float, Field(ge=MIN_SIZE, le=MAX_SIZE)]
 Height = Annotated[float, Field(ge=-MAX_HEIGHT, le=MAX_HEIGHT)]
 Samples = Annotated[int, Field(ge=2, le=MAX_SAMPLES)]
 

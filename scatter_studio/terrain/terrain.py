@@ -1,6 +1,7 @@
 """The terrain: an immutable grid of heights, and every question that can be asked of it."""
 
 import math
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from scatter_studio.arrays import F32, F64, U8, Array
 from scatter_studio.errors import ScatterError
 from scatter_studio.files import PathLike, validate
 from scatter_studio.jit import in_parallel
-from scatter_studio.terrain import biomes, demo, heightfield, maps, raymarch
+from scatter_studio.terrain import biomes, demo, generators, heightfield, maps, raymarch
+from scatter_studio.terrain.heightmaps import load_heightmap
 from scatter_studio.terrain.limits import MAX_HEIGHT, check_shape
 from scatter_studio.terrain.source import ByteOrder, Encoding, Kind, RawType, TerrainSource
 
@@ -41,6 +43,7 @@ def _together(names: str, first: Array, second: Array) -> tuple[Array, Array]:
     return first.copy(), second.copy()
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Terrain:
     """Heights on a regular grid, centred on the origin. Row 0 is north (-Z) and column 0 is west (-X).
 
@@ -69,10 +72,16 @@ class Terrain:
             raise ScatterError(f"Terrain heights: have the shape {grid.shape}. Give (rows, columns).")
         if np.ma.is_masked(heights):
             grid[np.ma.getmaskarray(heights)] = np.nan
-        self._adopt(grid, settings, "Terrain heights")
-        self.source = None
+        self._adopt("Terrain heights", grid, settings.size, settings.water_level, None)
 
-    def _adopt(self, heights: F32, source: TerrainSource, name: str) -> None:
+    def _adopt(
+        self,
+        name: str,
+        heights: F32,
+        size: Pair | None,
+        water_level: float | None,
+        source: TerrainSource | None,
+    ) -> None:
         """Take over an array that nobody else holds."""
         rows, columns = heights.shape
         check_shape(name, rows, columns)
@@ -86,20 +95,87 @@ class Terrain:
                 f"{MAX_HEIGHT:,.0f} m either way. Check the units, and mark holes as NaN or nodata."
             )
         heights.flags.writeable = False
-        self.heights, self.height_range = heights, (low + 0.0, high + 0.0)  # The sum turns -0 into 0.
-        self.size = source.size or (columns - 1.0, rows - 1.0)
-        self.water_level = source.water_level
-        self.source = source.model_copy(update={"size": self.size}) if source.file else source
+        vars(self).update(
+            heights=heights,
+            size=size or (columns - 1.0, rows - 1.0),
+            water_level=water_level,
+            height_range=(low + 0.0, high + 0.0),  # The sum turns -0 into 0.
+            source=source,
+        )
 
     @staticmethod
     def from_source(source: TerrainSource, folder: Path) -> Terrain:
         """See `TerrainSource.open`."""
-        return _demo()
+        water_level = source.water_level
+        if source.file:
+            heights, source = load_heightmap((folder / source.file).resolve(), source)
+        elif source.generate:
+            source = generators.with_defaults(source)
+            heights, water_level = generators.generate(source), source.water_level
+        else:
+            heights, water_level = (
+                demo.heights().copy(),
+                demo.WATER_LEVEL if water_level is None else water_level,
+            )
+            if source.height_range:
+                generators.stretch(heights, *source.height_range)
+        if source.flip_x or source.flip_z:
+            heights = heights[:: -1 if source.flip_z else 1, :: -1 if source.flip_x else 1].copy()
+        terrain = Terrain.__new__(Terrain)
+        terrain._adopt(
+            source.file or "Terrain", heights, source.size or (demo.SIZE, demo.SIZE), water_level, source
+        )
+        return terrain
 
     @staticmethod
+    @cache
     def demo() -> Terrain:
         """The 512 m demo terrain, on which every built-in preset has a home."""
-        return _demo()
+        return TerrainSource().open(Path())
+
+    @staticmethod
+    def load(
+        path: PathLike,
+        size: Pair | None = None,
+        height_range: Pair | None = None,
+        water_level: float | None = None,
+        encoding: Encoding | None = None,
+        *,
+        flip_x: bool = False,
+        flip_z: bool = False,
+        nodata: float | None = None,
+        raw_size: tuple[int, int] | None = None,
+        raw_type: RawType | None = None,
+        byte_order: ByteOrder | None = None,
+    ) -> Terrain:
+        """Read a heightmap. The options are those of `TerrainSource`.
+
+        `height_range` is the metres at an integer image's 0 and full scale, or at a float image's 0 and 1.
+        Integer images need it; float images and surveys are in metres without it.
+        """
+        scale = {"size": size, "height_range": height_range, "water_level": water_level, "encoding": encoding}
+        layout = {"raw_size": raw_size, "raw_type": raw_type, "byte_order": byte_order}
+        options = {"file": path, "flip_x": flip_x, "flip_z": flip_z, "nodata": nodata, **scale, **layout}
+        return validate(TerrainSource, options, str(path)).open(Path())
+
+    @staticmethod
+    def generate(
+        kind: Kind,
+        seed: int | str = 0,
+        size: Pair | None = None,
+        height_range: Pair | None = None,
+        water_level: float | None = None,
+        resolution: int | None = None,
+        tile: bool = False,
+    ) -> Terrain:
+        """Make an "island", "hills" or "mountains" from any number or text, the same on every machine.
+
+        By default it is 1,024 m square with 513 samples a side, its heights suit its size, and only an island
+        has water. With `tile`, opposite edges meet seamlessly.
+        """
+        scale = {"size": size, "height_range": height_range, "water_level": water_level}
+        options = {"generate": kind, "seed": seed, "resolution": resolution, "tile": tile, **scale}
+        return validate(TerrainSource, options, "Terrain.generate").open(Path())
 
     def __repr__(self) -> str:
         (rows, columns), (width, depth), (low, high) = self.heights.shape, self.size, self.height_range
@@ -197,10 +273,3 @@ class Terrain:
             lambda a, b: maps.paint_rows(self.heights, self.size, levels, shade, out, a, b), len(out), 32
         )
         return out
-
-
-@cache
-def _demo() -> Terrain:
-    terrain = Terrain(demo.heights(), (demo.SIZE, demo.SIZE), demo.WATER_LEVEL)
-    terrain.source = TerrainSource()
-    return terrain
