@@ -27,3 +27,6 @@ __all__ = [
 def warm_up() -> None:
     """Compile this package's kernels, or load them from the cache."""
     choice.warm_up()
+    from scatter_studio.props.lods import bake  # After the kernel that the first stroke needs.
+
+    bake.warm_up()

@@ -47,9 +47,9 @@ class Part:
     lods: tuple[U32, U32, U32]
     """Three (m, 3) arrays of counter-clockwise triangles. A part need not appear in every LOD."""
     centres: F32
-    """(n, 3): what each vertex grows away from. For a leaf card that is its centre; for most, the vertex itself."""
+    """(n, 3): what each vertex grows away from: a leaf card's centre, or a point inside a blade or a solid."""
     growth: tuple[float, float, float] = (1.0, 1.0, 1.0)
-    """How much larger each LOD draws the cards that it keeps."""
+    """How much each LOD grows what it keeps, to cover as much as the full model. See `positions_at`."""
 
     def positions_at(self, lod: int) -> F32:
         """(n, 3): where a LOD draws the vertices."""

@@ -58,6 +58,12 @@ class Texture:
         return _shared.setdefault(digest.hexdigest(), Texture(digest.hexdigest(), _rgba8(pixels)))
 
 
+def to_linear(srgb: Array) -> Array:
+    """sRGB values from 0 to 1, in linear light."""
+    srgb = np.clip(srgb, 0, 1)
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
 def _rgba8(image: Array) -> U8:
     """Grey or colour, with or without alpha and of any depth, as read-only 8-bit RGBA."""
     if image.dtype != np.uint8:
