@@ -14,7 +14,9 @@ from scatter_studio.props.kit.mesh import (
     Mesh,
     around,
     bezier,
+    by_ring,
     rings,
+    skin,
     unit,
 )
 from scatter_studio.props.kit.paint import Palette
@@ -72,14 +74,13 @@ class Conifer(Shape):
         tips = around(angles) * reach + sag * UP
         ridges = around(angles) * reach * 0.62 + (rise * (0.2 + self.droop * 0.6) + sag / 2) * UP
         notches = around(angles + step / 2) * radius * rng.uniform(0.66, 0.78, (count, 1)) + rise * 0.15 * UP
-        apex, hollow = np.tile(rise * UP, (count, 1)), np.tile(rise * 0.3 * UP, (count, 1))
+        apex, hollow = np.tile(rise * UP, (count, 1)), np.tile(rise * 0.18 * UP, (count, 1))
         points = np.stack([apex, ridges, tips, np.roll(notches, 1, axis=0), notches, hollow], axis=1)
         faces = np.array([[0, 3, 1], [0, 1, 4], [1, 3, 2], [1, 2, 4], [5, 2, 3], [5, 4, 2]])
-        tones = np.array([0.0, 0.5, 0.85, 0.42, 0.42, 0])[faces] + 0.25 * level
-        tones[4:] *= 0.4
+        tones = np.array([0.12, 0.47, 0.76, 0.4, 0.4, 0])[faces] + 0.25 * level
         colours = palette(self.colour, tones + rng.uniform(-0.06, 0.06, (count, 1, 1)))
         skirt = Mesh.faceted(points[:, faces].reshape(-1, 3, 3), colours.reshape(-1, 3, 3))
-        return skirt.softened(unit(skirt.corners * [1, 0, 1]) + 0.7 * UP, 0.4)
+        return skirt.softened(unit(skirt.corners * [1, 0, 1]) + 0.7 * UP, 0.42)
 
 
 class Broadleaf(Shape):
@@ -116,11 +117,12 @@ class Broadleaf(Shape):
             [-ROOT_DEPTH, 0, fork * 0.35, fork, (2 * fork + top) / 3, (fork + 2 * top) / 3, top]
         )
         path = spine(rng, heights, self.sway)
-        radii = self.radius * np.array([1.1, 1.1, 1, 0.9, 0.62, 0.4, 0])
+        radii = self.radius * np.array([1.1, 1.1, 1, 0.9, 0.72, 0.55, 0.4])
         trunk = trunk_rings(rng, path, radii, 8 if self.radius > 0.3 else 5, self.flare)
-        meshes = [bark(trunk, palette(self.bark, [0, 0.15, 0.7, 1, 1, 1, 1]), rng)]
-        if self.marks:
-            meshes.append(_marks(rng, trunk, palette(self.marks, 0)))
+        colours = palette(self.bark, [0, 0.15, 0.7, 1, 1, 1, 1])
+        meshes = [
+            _marked(rng, trunk, colours, palette(self.marks, 0)) if self.marks else bark(trunk, colours, rng)
+        ]
 
         level = np.linspace(0, 1, self.masses)
         sizes = self.mass * rng.uniform(0.8, 1.1, self.masses) * (0.9 + 0.15 * np.sin(level * np.pi))
@@ -232,16 +234,25 @@ def _dome(rng: Generator, lobes: int, droop: float) -> F64:
     return np.stack(points, axis=1)[:, faces].reshape(-1, 3, 3)
 
 
-def _marks(rng: Generator, trunk: F64, colour: F64) -> Mesh:
-    """Dark lozenges that wrap round the edges of a trunk's rings, just proud of the bark."""
-    count, sides = 18, trunk.shape[1]
+def _marked(rng: Generator, trunk: F64, colours: F64, dark: F64) -> Mesh:
+    """A trunk with dark lozenges in its bark, each an opening between two rings that otherwise coincide.
+
+    Loose decals would be cheaper, but the LOD bake would take them for leaves and enlarge them.
+    """
+    count, sides = 9, trunk.shape[1]
     heights = trunk[:, :, 1].mean(axis=1)
-    corners = []
-    for n, y in enumerate(np.linspace(0.4, heights[4], count) + rng.uniform(-0.14, 0.14, count)):
-        ring = np.array([at_height(trunk[:, side], y) for side in range(sides)])
-        ring += unit(ring - ring.mean(axis=0)) * 0.02
-        left, edge, right = ring[(np.arange(3) + 2 * n) % sides]
-        left, right = (edge + (end - edge) * rng.uniform(0.7, 1) for end in (left, right))
-        half = UP * rng.uniform(0.035, 0.1)
-        corners += [[left, edge - half, edge + half], [right, edge + half, edge - half]]
-    return Mesh.faceted(np.array(corners), colour)
+    levels = heights[4] * (np.linspace(0.1, 0.85, count) + rng.uniform(-0.025, 0.025, count))
+    middles = np.array([[at_height(trunk[:, side], y) for side in range(sides)] for y in levels])
+    turn = (np.arange(sides) + 2 * np.arange(count)[:, None]) % sides
+    opening = (rng.uniform(0.02, 0.11, turn.shape) * (turn < 2))[..., None] * UP
+    bands = np.stack([middles - opening, middles + opening], axis=1).reshape(-1, sides, 3)
+    grid = np.concatenate([trunk[:2], bands, trunk[5:]])
+    shades = np.stack(
+        [np.interp(grid[:, :, 1].mean(axis=1), heights, channel) for channel in colours.T], axis=1
+    )
+    ring = by_ring(np.arange(len(grid)), sides).min(axis=1)
+    is_mark = (ring % 2 == 0) & (ring >= 2) & (ring < 2 + 2 * count)
+    corners = skin(grid)
+    plain = Mesh.faceted(corners[~is_mark], by_ring(shades, sides)[~is_mark])
+    # A coarse face takes the vertices whose normals suit it, which must never be a mark's.
+    return Mesh.joined([plain, Mesh.faceted(corners[is_mark], dark).softened(UP, 0.8)])
