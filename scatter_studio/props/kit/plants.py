@@ -56,11 +56,11 @@ class Blades(Clump):
             heading = angle + rng.uniform(-0.7, 0.7)
             root = around(angle) * out * self.width / 2 * (1 - self.lean) + _ROOT
             reach = (
-                around(heading) * self.width / 2 * self.lean * (0.4 + 0.8 * out) * (1.2 if arches else 0.7)
+                around(heading) * self.width / 2 * self.lean * (0.4 + 0.8 * out) * (1.15 if arches else 0.9)
             )
             along = np.array([0, 0.5, 1] if arches else [0, 1])
             path = bezier(root, root + UP * height * 0.75, root + reach + UP * height - _ROOT, along)
-            breadths = self.breadth * rng.uniform(0.8, 1.2) * np.array([0.8, 0.9, 0] if arches else [1.2, 0])
+            breadths = self.breadth * rng.uniform(0.8, 1.2) * np.array([0.8, 0.9, 0] if arches else [1.05, 0])
             tones = along * height / self.height + rng.uniform(0, 0.2) * along
             meshes.append(
                 _ribbon(path, breadths, heading + rng.uniform(-0.6, 0.6), palette(self.colour, tones))
@@ -94,7 +94,7 @@ class Fronds(Clump):
             tones = np.stack([start, end, sweep + 0.3], axis=1)[:, [0, 1, 2, 1, 0, 2]]
             colours = palette(self.colour, 0.15 + tones * 0.6 + 0.15 * (1 - out))
             meshes.append(
-                Mesh.faceted(corners.reshape(-1, 3, 3), colours.reshape(-1, 3, 3)).softened(UP, 0.6)
+                Mesh.faceted(corners.reshape(-1, 3, 3), colours.reshape(-1, 3, 3)).softened(UP, 0.3)
             )
         return Mesh.joined(meshes)
 
@@ -107,16 +107,18 @@ class Stalks(Clump):
     size: Metres
     """A head's width, or its length if that is more."""
 
-    def _stems(self, rng: Generator, palette: Palette, breadth: float) -> list[tuple[Mesh, F64, float]]:
-        """Each stem, its tip, and the angle towards which it leans."""
+    def _stems(
+        self, rng: Generator, palette: Palette, breadth: float, crossed: bool = False
+    ) -> list[tuple[Mesh, F64, float]]:
+        """Each stem, its tip, and the angle towards which it leans. A crossed stem shows from every side."""
         stems = []
         for angle, out in zip(*spiral(rng, self.count, self.width / 2), strict=True):
             tip = around(angle) * out + UP * self.height * rng.uniform(0.8, 1) * (1 - 0.5 * out / self.width)
             path = np.stack([around(angle) * out * 0.55 + _ROOT, tip])
             # One triangle will do for a stem, if its thin end is the one that hides among the leaves.
-            stem = _ribbon(
-                path, np.array([0, breadth]), angle + rng.uniform(-1, 1), palette(self.stem, [0.1, 0.6])
-            )
+            facings = angle + rng.uniform(-1, 1) + np.arange(1 + crossed) * np.pi / 2
+            colours = palette(self.stem, [0.1, 0.6])
+            stem = Mesh.joined(_ribbon(path, np.array([0, breadth]), facing, colours) for facing in facings)
             stems.append((stem, tip + 0.01 * UP, angle))
         return stems
 
@@ -142,7 +144,7 @@ class Blooms(Stalks):
                 Mesh.faceted(petals * radius, palette(self.colour, [0, 1, 1])).softened(UP, 0.7).two_faced()
             )
             middle = Mesh.faceted(eye[[[0, 1, 2], [0, 2, 3]]] * radius, palette(self.eye, 1))
-            meshes += [stem, Mesh.joined([head, middle]).placed(tip, angle, rng.uniform(0.2, 0.7))]
+            meshes += [stem, Mesh.joined([head, middle]).placed(tip, angle, rng.uniform(0.3, 0.85))]
         return Mesh.joined(meshes)
 
 
@@ -158,7 +160,7 @@ class Spikes(Stalks):
         along, radii = ([0, 0.12, 0.88, 1], [0, 1, 1, 0]) if self.blunt else ([0, 0.2, 1], [0, 1, 0])
         sides = 3 if self.blunt else 4
         meshes = []
-        for stem, tip, angle in self._stems(rng, palette, self.girth * 0.45):
+        for stem, tip, angle in self._stems(rng, palette, self.girth * 0.36, crossed=True):
             path = np.outer(np.array(along) - 0.2, UP) * self.size * rng.uniform(0.8, 1.1)
             grid = rings(path, np.array(radii) * self.girth / 2, sides)
             head = Mesh.faceted(skin(grid), by_ring(palette(self.colour, along), sides)).softened(UP, 0.45)

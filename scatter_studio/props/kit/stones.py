@@ -26,6 +26,7 @@ class Stone(Shape):
     tilt: float = 0
     """Degrees of lean towards +X."""
     moss: str | None = None
+    """The ramp of the moss on its top, if it has any."""
     mossy: Share = 0.5
 
     def build(self, rng: Generator, palette: Palette) -> Mesh:
@@ -38,8 +39,8 @@ class Stone(Shape):
         height = corners[..., 1] / self.size[1]
         # The tone follows the normal, so that the triangles of one face agree. Worn edges catch the light.
         worn = np.ptp(owners[faces], axis=1) > 0
-        tone = 0.1 * normals[:, 1] + 0.08 * np.sin(normals @ rng.normal(0, 3, 3)) + 0.13 * worn
-        stone = Mesh.faceted(corners, palette(self.colour, 0.28 + 0.42 * height + tone[:, None]))
+        tone = 0.1 * normals[:, 1] + 0.11 * np.sin(normals @ rng.normal(0, 3, 3)) + 0.13 * worn
+        stone = Mesh.faceted(corners, palette(self.colour, 0.2 + 0.52 * height + tone[:, None]))
         if self.moss:
             damp = points[:, 1] / self.size[1] + 0.3 * points @ around(rng.uniform(0, 7)) / self.size[0]
             damp += 0.14 * np.sin(points @ rng.normal(0, 2.5, 3))
@@ -53,7 +54,7 @@ class Stone(Shape):
         walls = (self.faces - 1) // 2
         shoulders = self.faces - 2 - walls
         angles = np.concatenate([[0], np.arange(walls) / walls, (np.arange(shoulders) + 0.4) / shoulders])
-        slopes = np.repeat([6, 0.15, 0.95], [1, walls, shoulders]) * rng.uniform(0.4, 1.4, len(angles))
+        slopes = np.repeat([5, 0.26, 1.05], [1, walls, shoulders]) * rng.uniform(0.4, 1.4, len(angles))
         planes = unit(around(2 * np.pi * angles + rng.normal(0, 0.22, len(angles))) + np.outer(slopes, UP))
         depths = np.repeat([0.9, 0.95, 1.05], [1, walls, shoulders]) * rng.uniform(0.88, 1.1, len(angles))
         poles = np.vstack([planes / depths[:, None], -UP / 0.5])

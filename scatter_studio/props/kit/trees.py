@@ -39,6 +39,7 @@ class Conifer(Shape):
     boughs: Lobes
     """In the lowest tier. The top one has five."""
     droop: float = 0.3
+    """How much a bough arches on its way down."""
     taper: float = 1
     """1 is a straight cone, less is fuller."""
 
@@ -107,6 +108,7 @@ class Broadleaf(Shape):
     limbs: Count = 5
     """How many of the masses, from the lowest up, show their limb."""
     flare: float = 1
+    """How far the roots spread, in trunk radii."""
     marks: str | None = None
     """The ramp of a birch's dark marks."""
 
@@ -114,7 +116,7 @@ class Broadleaf(Shape):
         top = self.height - self.mass * self.squash
         fork = self.clearance * 0.7
         heights = np.array(
-            [-ROOT_DEPTH, 0, fork * 0.35, fork, (2 * fork + top) / 3, (fork + 2 * top) / 3, top]
+            [-ROOT_DEPTH, 0, fork * 0.28, fork, (2 * fork + top) / 3, (fork + 2 * top) / 3, top]
         )
         path = spine(rng, heights, self.sway)
         radii = self.radius * np.array([1.1, 1.1, 1, 0.9, 0.72, 0.55, 0.4])

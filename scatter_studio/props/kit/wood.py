@@ -42,8 +42,8 @@ def at_height(path: F64, y: float) -> F64:
 def trunk_rings(rng: Generator, path: F64, radii: F64, sides: int, flare: float) -> F64:
     """Rings about a trunk, of which the first two, below and at the ground, spread into roots."""
     girth = np.outer(radii, rng.uniform(0.92, 1.08, sides))
-    roots = np.where(np.arange(sides) % 2, 0.3, 1) * rng.uniform(0.75, 1.25, sides)
-    girth[:2] *= 1 + flare * np.outer([1.5, 1], roots)
+    roots = np.where(np.arange(sides) % 2, 0.05, 1.1) * rng.uniform(0.7, 1.3, sides)
+    girth[:2] *= 1 + flare * np.outer([1.7, 1], roots)
     return rings(path, girth, sides, twist=0.12)
 
 
@@ -122,6 +122,7 @@ class Log(Shape):
     moss: str
     mossy: Share = 0.5
     stubs: Count = 2
+    """Sawn-off branches."""
     hollow: bool = False
 
     def build(self, rng: Generator, palette: Palette) -> Mesh:
@@ -190,7 +191,7 @@ class Driftwood(Shape):
         for n in range(self.branches):
             ring = 3 + n % 3
             heading = unit(np.array([0.9, rng.uniform(0.4, 1.1), 0.8 * (-1) ** n])) * self.length
-            heading *= rng.uniform(0.26, 0.36) / (1 + 0.3 * n)
+            heading *= rng.uniform(0.32, 0.42) / (1 + 0.3 * n)
             meshes.append(dead_branch(rng, path[ring], heading, radii[ring] * 0.75, colours, int(n == 0)))
         for angle in np.linspace(0.1, 3, self.roots) + rng.uniform(-0.2, 0.2, self.roots):
             heading = np.array([-0.8, np.sin(angle), np.cos(angle)]) * self.radius * rng.uniform(2.6, 4)
