@@ -16,6 +16,11 @@ type Size = tuple[float, float]
 
 _UP = np.array([0.0, 1.0, 0.0])
 _STEEPEST = math.radians(89.0)
+_FRAMING = (
+    -0.27,
+    -0.56,
+    -1.0,
+)  # The line of sight: across the afternoon sun, so that hills show their shape.
 _CLOSEST, _FARTHEST = 0.5, 2e6  # Metres between the eye and what it zooms on.
 
 
@@ -129,23 +134,41 @@ class Camera:
         self.move(_UP * max(floor + clearance - y, 0.0))
 
     def frame(self, terrain: Terrain, aspect: float = 1.6) -> None:
-        """Show the whole terrain from the south, a little to the west."""
-        (width, depth), (low, high) = terrain.size, terrain.height_range
-        low = min(max(low, low if terrain.water_level is None else terrain.water_level), high)
-        self.frame_box((-width / 2, low, -depth / 2), (width / 2, (low + high) / 2, depth / 2), aspect)
+        """Show the whole terrain from the south, a little to the east."""
+        down, across = (np.linspace(0, 1, min(n, 33)) for n in terrain.heights.shape)
+        rows, columns = (
+            (way * (n - 1)).astype(int) for way, n in zip((down, across), terrain.heights.shape, strict=True)
+        )
+        y = np.maximum(
+            terrain.heights[rows[:, None], columns],
+            -np.inf if terrain.water_level is None else terrain.water_level,
+        )
+        y = y if np.isfinite(y).sum() > 8 else np.full(y.shape, terrain.height_range[1])
+        x, z = np.meshgrid((across - 0.5) * terrain.size[0], (down - 0.5) * terrain.size[1])
+        self._fit(np.stack([x, y, z], axis=-1)[np.isfinite(y)], aspect)
         self.keep_above(terrain)
 
-    def frame_box(self, low: ArrayLike, high: ArrayLike, aspect: float = 1.6, pitch: float = 27.0) -> None:
-        """Fill the picture with a box, seen from `pitch` degrees above the horizon."""
+    def frame_box(self, low: ArrayLike, high: ArrayLike, aspect: float = 1.6) -> None:
+        """Fill the picture with a box, seen from the same side as `frame` takes."""
         box = np.array([low, high], np.float64)
-        tilt, yaw = math.radians(pitch), math.radians(-14.0)
-        forward = -np.array([math.sin(yaw) * math.cos(tilt), math.sin(tilt), math.cos(yaw) * math.cos(tilt)])
-        corners = np.stack(np.meshgrid(*box.T), -1).reshape(-1, 3) - box.mean(0)
-        x, y, z = axes_along(forward) @ corners.T
-        # The nearest corners may just leave the picture: perspective would otherwise keep the rest small.
-        reach = np.maximum(np.abs(x) / aspect, np.abs(y)) * self.focal(2) * 0.8 - z
-        self.target = box.mean(0)
-        self.eye = self.target - forward * max(float(reach.max()), 2.0)
+        self._fit(np.stack(np.meshgrid(*box.T), -1).reshape(-1, 3), aspect)
+
+    def _fit(self, points: F64, aspect: float) -> None:
+        """Stand as near as shows all of (n, 3) points, with them in the middle of the picture."""
+        axes = axes_along(unit(np.array(_FRAMING)))
+        seen = points @ axes.T
+        spread = np.array([1.04 * aspect, 0.86]) / self.focal(2)
+        upper = (seen[:, :2] - spread * seen[:, 2:]).max(axis=0)
+        lower = (seen[:, :2] + spread * seen[:, 2:]).min(axis=0)
+        depth = min(((lower - upper) / (2 * spread)).min(), seen[:, 2].min() - 2.0)
+        right, up = (upper + lower) / 2
+        away = seen[:, 2] - depth
+        for _ in range(4):  # Share out any room above and below; near points move faster than far ones.
+            slopes = (seen[:, 1] - up) / away
+            top, bottom = slopes.argmax(), slopes.argmin()
+            up += (slopes[top] + slopes[bottom]) / (1 / away[top] + 1 / away[bottom])
+        self.eye = np.array([right, up, depth]) @ axes
+        self.target = self.eye + axes[2] * max((points[:, 1].mean() - self.eye[1]) / axes[2, 1], 2.0)
 
     def ray(self, px: float, py: float, size: Size) -> tuple[F64, F64]:
         """The origin and the unit direction of the ray through a pixel."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scatter_studio.arrays import F64, I32, Array, Bools
+from scatter_studio.arrays import F32, F64, I32, Array, Bools
 from scatter_studio.jit import inline, kernel
 from scatter_studio.render.buckets import add, remove
 from scatter_studio.render.records import IMPOSTOR, PAGE, UNDECIDED, grade_of, size_of
@@ -20,7 +20,7 @@ TREE = 12.0
 _SMALL = 4.0  # Below this size bands shrink with its square root: grass is looked at closely.
 _HYSTERESIS = 4 / 30  # Of the first band.
 _BRIDGE = 24  # Runs this close are joined; the vertex shader drops what lies between.
-_OUTSIDE, _ACROSS, _INSIDE = 0, 1, 2
+_OUTSIDE, _INSIDE = -1, 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ def empty_buckets(store: Store) -> None:
 def impostor_runs(store: Store, eye: F64, planes: F64, size_per_metre: float, size: float = 0.0) -> Runs:
     """The records in view that thinning leaves, when it starts at `size + size_per_metre * distance` metres."""
     first, count = np.empty((2, len(store.chunks)), np.int32)
+    distance = np.empty(len(store.chunks), np.float32)
     runs, instances = _impostor_runs(
         store.chunks,
         store.records,
@@ -90,12 +91,16 @@ def impostor_runs(store: Store, eye: F64, planes: F64, size_per_metre: float, si
         float(size),
         first,
         count,
+        distance,
     )
-    return Runs(first[:runs], count[:runs], instances)
+    # Nearest first, as they hide the rest. A coarse key is enough, and numpy sorts it in linear time.
+    order = np.argsort(np.sqrt(distance[:runs]).astype(np.uint16), kind="stable")
+    return Runs(first.take(order), count.take(order), instances)
 
 
 @inline
 def _side(chunk: Array, planes: F64) -> int:
+    """`_OUTSIDE`, `_INSIDE`, or a bit for each plane that cuts the chunk."""
     side = _INSIDE
     for p in range(6):
         a, b, c = planes[p, 0], planes[p, 1], planes[p, 2]
@@ -104,7 +109,7 @@ def _side(chunk: Array, planes: F64) -> int:
         if height + spread + chunk["reach"] * planes[p, 4] < 0:
             return _OUTSIDE
         if height < spread:
-            side = _ACROSS
+            side |= 1 << p
     return side
 
 
@@ -194,12 +199,13 @@ def _fill_buckets(
                 give = 0.0 if was == UNDECIDED else slack
                 finest = _band(distance2, size2, first + give, second + give, third + give)
                 coarsest = _band(distance2, size2, first - give, second - give, third - give)
-                level = np.int64(min(max(was, finest), coarsest))
+                level = np.int64(min(max(int(was), finest), coarsest))
             shown = level < IMPOSTOR
-            if shown and side == _ACROSS:
+            if shown and side != _INSIDE:
                 for p in range(6):
-                    height = planes[p, 0] * record.x + planes[p, 1] * record.y + planes[p, 2] * record.z
-                    shown &= height + planes[p, 3] + size * shape.reach * planes[p, 4] >= 0
+                    if side >> p & 1:
+                        height = planes[p, 0] * record.x + planes[p, 1] * record.y + planes[p, 2] * record.z
+                        shown &= height + planes[p, 3] + size * shape.reach * planes[p, 4] >= 0
             if level == was and shown == (slots[n] >= 0):
                 continue
             wanted = for_level[record.model, level] if shown else -1
@@ -227,19 +233,21 @@ def _impostor_runs(
     size: float,
     first: I32,
     count: I32,
+    distance: F32,
 ) -> tuple[int, int]:
     runs = instances = 0
     for row in range(len(chunks)):
         chunk = chunks[row]
         if chunk.count == chunk.meshes or _side(chunk, planes) == _OUTSIDE:
             continue
-        shown = _graded_at_least(chunk, records, size + size_per_metre * _distance(chunk, eye))
+        away = _distance(chunk, eye)
+        shown = _graded_at_least(chunk, records, size + size_per_metre * away)
         if not shown:
             continue
         instances += max(shown - chunk.meshes, 0)
         if runs and 0 <= chunk.start - first[runs - 1] - count[runs - 1] <= _BRIDGE:
             count[runs - 1] = chunk.start + shown - first[runs - 1]
         else:
-            first[runs], count[runs] = chunk.start, shown
+            first[runs], count[runs], distance[runs] = chunk.start, shown, away
             runs += 1
     return runs, instances

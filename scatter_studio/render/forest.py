@@ -160,7 +160,9 @@ class Forest:
         squeeze, may_relax = self._squeeze.get(quality, 0), True
         while True:
             share = _STEP**-squeeze
-            self._view = replace(view, bands=(first * share, second * share, max(third * share, nearest)))
+            self._view = replace(
+                view, bands=(first * share, second * share, max(third * share**0.6, nearest))
+            )
             chosen = self._chosen_for
             if again := chosen is None or chosen.bands != self._view.bands or self.choice_due(now):
                 self._chosen_for, self._chosen_at = self._view, now

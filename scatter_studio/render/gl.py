@@ -180,6 +180,11 @@ class Texture:
         if levels > 1:
             self.configure({GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR_MIPMAP_LINEAR})
 
+    def blend_levels(self, blend: bool) -> None:
+        """Whether lookups blend two mipmaps, or take the nearer at half the cost."""
+        way = GL.GL_LINEAR_MIPMAP_LINEAR if blend else GL.GL_LINEAR_MIPMAP_NEAREST
+        self.configure({GL.GL_TEXTURE_MIN_FILTER: way})
+
     def write(self, levels: Sequence[Array], x: int = 0, y: int = 0) -> None:
         """Upload (height, width, channels) mipmaps of bytes or floats, with their first pixel at (x, y)."""
         self.bind()

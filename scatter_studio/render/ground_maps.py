@@ -33,7 +33,7 @@ def _blurred(values: F32, radius: int) -> F32:
 
 def relief_stride(terrain: Terrain) -> float:
     """How many cells a pixel of `relief` covers."""
-    return max((max(terrain.heights.shape) - 1) / (_LARGEST - 1), 1.0)
+    return max((int(max(terrain.heights.shape)) - 1) / (_LARGEST - 1), 1.0)
 
 
 def relief(terrain: Terrain) -> U8:
@@ -45,7 +45,7 @@ def relief(terrain: Terrain) -> U8:
     width, depth = terrain.size
     z = (down * depth / down[-1]).astype(np.float32)
     x = (across * width / across[-1]).astype(np.float32)
-    rise_z, rise_x = np.gradient(heights, z, x)
+    rise_z, rise_x = map(np.asarray, np.gradient(heights, z, x))
     pixels = np.empty((*heights.shape, 4), np.uint8)
     pixels[..., :3] = normals(rise_x, rise_z) * 127.5 + 128
     solid, filled = (~np.isnan(heights)).astype(np.float32), np.nan_to_num(heights)

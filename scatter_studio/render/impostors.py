@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scatter_studio.arrays import F32, U8
+from scatter_studio.arrays import F32, U8, Array
 from scatter_studio.props import Prop
 from scatter_studio.props.raster import cameras_for, rasterise
 from scatter_studio.render.mipmaps import keep_coverage, mipmaps
@@ -55,7 +55,7 @@ def bake_impostor(prop: Prop) -> Impostor:
     coverage = sheet[..., :1]
     means = sheet[..., 1:7] / np.maximum(coverage, 1e-6)
 
-    def levels(colour: F32) -> list[U8]:
+    def levels(colour: Array) -> list[U8]:
         pixels = np.rint(np.concatenate([colour, coverage], axis=2).clip(0, 1) * 255).astype(np.uint8)
         return mipmaps(pixels, 0.5)[:LEVELS]
 

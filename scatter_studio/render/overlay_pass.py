@@ -99,7 +99,7 @@ class _Figures:
         totals = counts @ models.triangles
         self._too_many = bool(totals[2] > 3 * budget)
         if not self._too_many:
-            lod = min(np.count_nonzero(totals > budget), 2)
+            lod = min(int(np.count_nonzero(totals > budget)), 2)
             for model in np.flatnonzero(counts).tolist():
                 instances = Buffer(self._device).fill(records[records["model"] == model])
                 self._batches.append(Batch(model, lod, instances, int(counts[model])))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ class Painter:
         edges = (
             np.linspace(0, height, width * height // _STRIP_PIXELS + 2 if sliced else 2).astype(int).tolist()
         )
-        strips = [(0, low, width, high - low) for low, high in zip(edges, edges[1:], strict=False)]
+        strips = [(0, low, width, high - low) for low, high in pairwise(edges)]
         onto = partial(partial, self._onto, target)
         steps.append(onto(partial(GL.glClear, GL.GL_DEPTH_BUFFER_BIT)))
         steps += [

@@ -178,6 +178,7 @@ class _Atlas:
             self._columns, self._rows, first = columns, rows, 0
             for texture in self._albedos, self._normals:
                 texture.allocate((columns * width, rows * height), GL.GL_RGBA8, impostors.LEVELS)
+                texture.blend_levels(not self._device.software)
         spheres = np.zeros((MOST_MODELS, 4), np.float32)
         for n, model in enumerate(models[: columns * rows]):
             spheres[n] = *model.impostor.centre, model.impostor.radius

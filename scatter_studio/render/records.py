@@ -70,14 +70,12 @@ def grade_of(octaves: float) -> int:
 def pack(placements: Placements, model: I32, shapes: Array) -> Array:
     """(n,) records for placements and their (n,) indices into `shapes`. An index of -1 gives an unused record."""
     records = np.zeros(len(placements), RECORD)
-    columns = placements.position, placements.rotation, placements.scale, placements.tint
-    _pack(
-        np.require(placements.id, np.uint64, "CW"),
-        *(np.require(column, np.float32, "CW") for column in columns),
-        model,
-        shapes,
-        records,
+    position, rotation, scale, tint = (
+        np.require(column, np.float32, ("C", "W"))
+        for column in (placements.position, placements.rotation, placements.scale, placements.tint)
     )
+    ids = np.require(placements.id, np.uint64, ("C", "W"))
+    _pack(ids, position, rotation, scale, tint, model, shapes, records)
     return records
 
 

@@ -88,18 +88,21 @@ class Renderer:
     @property
     def pending(self) -> bool:
         """Whether anything is on its way. While so, call `sync` now and then, and draw when `stale`."""
-        loading = self.ground is not None and (
-            not self._following or self.ground.loading or self.forest.loading
-        )
-        return loading or self._rough or self.forest.choice_owed or self.stale
+        return self._loading or self._rough or self.forest.choice_owed or self.stale
 
     @property
     def stale(self) -> bool:
         """Whether a frame drawn now, with the same camera, would do anything new."""
-        now = self._clock()
-        if self._rough and now >= self._changed_at + REST:
-            return True
-        return self._outdated(now) or self._shown != (self.overlay, len(self.forest.models.ready))
+        now, shown = self._clock(), (self.overlay, len(self.forest.models.ready))
+        return self._outdated(now) or self._may_refine(now) or self._shown != shown
+
+    @property
+    def _loading(self) -> bool:
+        ground = self.ground
+        return ground is not None and (not self._following or ground.loading or self.forest.loading)
+
+    def _may_refine(self, now: float) -> bool:
+        return self._rough and now >= self._changed_at + REST and not self._loading
 
     @property
     def _rough(self) -> bool:
@@ -138,7 +141,7 @@ class Renderer:
                 cull_ms = self._stats.cull_ms
                 for step in steps:
                     step()
-            elif self._rough and now >= self._changed_at + REST:
+            elif self._may_refine(now):
                 self._refine(painter, camera, size)
             painter.present(self.overlay if self._following else None, self.forest, pixel_ratio)
         self._shown = self.overlay, len(self.forest.models.ready)

@@ -8,7 +8,7 @@ from scatter_studio.errors import ScatterError, suggestion
 type QualityName = Literal["auto", "low", "medium", "high"]
 
 QUALITIES: tuple[QualityName, ...] = get_args(QualityName.__value__)
-DEFAULT_HOUR = 15.5
+DEFAULT_HOUR = 16.0
 
 
 @dataclass(frozen=True)

@@ -85,12 +85,11 @@ class Shot:
         }
         if terrain is not None:
             # Haze gives depth at any scale, and thins as the camera rises so that an overview stays clear.
-            clear = max(_CLEAR_AIR, 2 * max(terrain.size)) + 9 * cascades.height_over_ground(
-                self.camera, terrain
-            )
+            height = cascades.height_over_ground(self.camera, terrain)
+            clear = max(_CLEAR_AIR, 2 * max(terrain.size)) + 9 * height
             water = terrain.water_level
             uniforms |= {
-                "u_haze": 1 / clear,
+                "u_haze": (1 / clear, 1.3 * height),
                 "u_terrain_size": terrain.size,
                 "u_water_level": water if water is not None and water < eye[1] else -1e7,
                 "u_water_clarity": 2.0 + max(terrain.size) / 1000,

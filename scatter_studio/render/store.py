@@ -77,7 +77,7 @@ class Store:
         buckets = self.buckets
         self._top = _replace(
             rows,
-            np.require(offsets, np.int64, "CW"),
+            np.array(offsets, np.int64),
             records,
             _words(records),
             self.chunks,

@@ -21,4 +21,4 @@ def thumbnail(prop: Prop, side: int) -> U8:
     key = np.maximum(0.8 * picture.normal @ _KEY + 0.2, 0)[..., None]
     light = key * _KEY_COLOUR + (0.75 + 0.25 * picture.normal[..., 1:2]) * _SKY_COLOUR
     colour = (picture.albedo * light).clip(0, 1) ** (1 / 2.2)
-    return np.rint(np.dstack([colour, picture.coverage.clip(0, 1)]) * 255).astype(np.uint8)
+    return np.asarray(np.rint(np.dstack([colour, picture.coverage.clip(0, 1)]) * 255), np.uint8)

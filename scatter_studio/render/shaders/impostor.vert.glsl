@@ -77,7 +77,8 @@ void main() {
     // Some drivers drop a point whose centre leaves the window, so the centre is held inside.
     gl_Position = vec4(clamp(centre, -0.9999, 0.9999), depth.z / depth.w, 1.0);
     bool outside = any(greaterThan(abs(centre), 1.0 + 2.0 * extent / u_viewport));
-    if (outside || depth.w <= 0.0 || radius <= 0.0 || i_state.w == 0.0 || i_state.z < u_first_level) {
+    outside = outside || (ROLE == 0 && clip.w < 2.0 * radius);  // Beside the eye, `extent` means nothing.
+    if (outside || radius <= 0.0 || i_state.w == 0.0 || i_state.z < u_first_level) {
         gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
         gl_PointSize = 1.0;
     }

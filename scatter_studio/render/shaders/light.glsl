@@ -6,7 +6,7 @@ uniform vec3 u_direct;
 uniform vec3 u_ambient;
 uniform vec3 u_zenith;
 uniform vec3 u_horizon;
-uniform float u_haze;         // Extinction per metre.
+uniform vec2 u_haze;          // Extinction per metre, and the range at which it starts.
 uniform float u_water_level;  // Far below everything when there is none.
 uniform vec2 u_terrain_size;
 
@@ -35,13 +35,13 @@ vec3 sky_colour(vec3 ray) {
 
 // The colour of the air along a ray, and how much of it covers what lies `range` metres away.
 vec4 haze(vec3 ray, float range) {
-    float depth = range * u_haze;
-    float cover = 1.0 - 1.0 / (1.0 + depth + depth * depth);
+    float depth = max(range - u_haze.y, 0.0) * u_haze.x;
+    float cover = 1.0 - 1.0 / (1.0 + depth * (0.55 + 1.5 * depth));
     return vec4(horizon_colour(ray) * mix(vec3(0.62, 0.75, 0.95), vec3(1.0), cover), cover);
 }
 
 vec3 deep_water() {
-    return vec3(0.012, 0.075, 0.125) * (u_ambient + u_direct * u_sun.y);
+    return vec3(0.006, 0.085, 0.14) * (u_ambient + u_direct * u_sun.y);
 }
 
 // A soft shoulder for the highlights, then sRGB to within 1%.

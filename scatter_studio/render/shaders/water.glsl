@@ -9,17 +9,20 @@ float water_range(vec3 ray) {
     return (u_eye.y - u_water_level) / max(-ray.y, 1e-5);
 }
 
+// Where to look in the noise for the waves under a ray.
+vec2 wave_place(vec3 ray) {
+    return (u_eye.xz + ray.xz * water_range(ray)) / vec2(70.0, 45.0);
+}
+
 // The colour seen along a ray whose end, of colour `bed`, is `depth` metres under the surface.
-vec3 water(vec3 ray, vec3 bed, float depth, float sun) {
-    vec2 xz = u_eye.xz + ray.xz * water_range(ray);
-    vec4 waves = texture2D(u_noise, xz / vec2(90.0, 55.0)) - 0.502;
-    vec3 normal = normalize(vec3(waves.y, 3.6, waves.z));
+vec3 water(vec3 ray, vec4 waves, vec3 bed, float depth, float sun) {
+    vec3 normal = normalize(vec3(waves.y, 4.5, waves.z));
     vec3 mirrored = reflect(ray, normal);
     mirrored.y = abs(mirrored.y);
     float grazing = 1.0 - clamp(-dot(ray, normal), 0.0, 1.0);
     float fresnel = 0.03 + 0.62 * grazing * grazing * grazing * grazing;
 
-    vec3 murk = depth / u_water_clarity * (1.0 + grazing) * vec3(1.5, 0.5, 0.42);
+    vec3 murk = depth / u_water_clarity * (1.0 + grazing) * vec3(1.7, 0.36, 0.3);
     vec3 colour = mix(deep_water(), bed, 1.0 / (1.0 + murk + murk * murk));
     colour = mix(colour, sky_colour(mirrored) * vec3(0.75, 0.87, 0.95), fresnel);
     float miss = 1.0 - dot(mirrored, u_sun);
