@@ -1,1 +1,80 @@
-"""exporters."""
+"""Writes a session's world for engines and pipelines. A format's code loads when it is first used."""
+
+import os
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.exporters.formats import FORMATS, Format, format_for
+from scatter_studio.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from scatter_studio.session import Session
+
+__all__ = ["FORMATS", "Format", "check_target", "chosen_layers", "export", "format_for", "warm_up"]
+
+
+def export(
+    session: Session,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    layers: Iterable[str] | None = None,
+    terrain: bool = False,
+    cell: float | None = None,
+    progress: Progress = silent,
+) -> list[Path]:
+    """Write the world, and return the files written, the main one first.
+
+    `format` is a key of `FORMATS`; by default the suffix decides. `layers` names those to take, by
+    default all, hidden or not. `terrain` adds the ground, in the formats that can hold it. `cell` is
+    the side in metres of the squares that glTF and Godot cull by.
+
+    The same session gives the same bytes. If the export fails or is cancelled, no file has changed.
+    """
+    from scatter_studio.exporters.output import replacing
+    from scatter_studio.exporters.world import World
+
+    path = Path(path)
+    chosen = format_for(path, format)
+    main = chosen.main_file(path)
+    check_target(session, main)
+    world = World(session, chosen_layers(session, layers) if chosen.has_layers else (), cell, terrain)
+    module, function = chosen.writer.split(".")
+    write = getattr(import_module(f"{__name__}.{module}"), function)
+    with replacing(main, named_by_user=main == path) as output:
+        write(world, output, progress, *filter(None, [chosen.target]))
+        progress(1.0)
+    return [main, *(main.parent / name for name in output.companions)]
+
+
+def check_target(session: Session, path: Path) -> None:
+    """Refuse to write over a folder, or over a file that the world is made from."""
+    if "\0" in str(path) or path.is_dir():
+        raise ScatterError(f"{path}: is a folder, or cannot be a file's name. Give the name of a file.")
+    source = session.terrain.source
+    inputs = [session.path, source and source.file, session.catalog.source]
+    inputs += [entry.file for entry in session.catalog.entries]
+    if path.exists() and any(Path(file).exists() and path.samefile(file) for file in filter(None, inputs)):
+        raise ScatterError(f"{path}: is one of the files that this world is made from. Choose another name.")
+
+
+def chosen_layers(session: Session, layers: Iterable[str] | None) -> set[str] | None:
+    """The names, checked against the session's layers. None stands for all."""
+    if layers is None:
+        return None
+    chosen = {layers} if isinstance(layers, str) else set(layers)
+    known = [layer.name for layer in session.layers]
+    for name in sorted(chosen.difference(known)):
+        raise ScatterError(f'There is no layer "{name}". {suggestion(name, known)}')
+    return chosen
+
+
+def warm_up() -> None:
+    """Compile the kernels, so that the first export does not wait for them."""
+    from scatter_studio.exporters import text, world
+
+    text.numbers([0.0])
+    world.warm_up()
