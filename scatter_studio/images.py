@@ -18,10 +18,9 @@ MAX_SIDE = 16_385
 """The most pixels along a side of a picture that is read."""
 
 _TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32")
+# OpenImageIO gives noise and no error for TIFFs in LERC or Zstandard, and for tiles of doubles.
+_MISREAD = (34887, 50000)
 _FIX = "Export it again as a PNG, JPEG, TIFF, WebP or EXR."
-
-# A file cut short is an error, not a picture with a black end.
-oiio.attribute("imageinput:strict", 1)
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,9 @@ class ImageReader:
         channels = min(channels, self.shape[2])
         kind = "float" if self.dtype.kind == "f" else self.dtype.name
         pixels = self._input.read_image(0, 0, 0, channels, kind)
-        if pixels is None:
-            raise ScatterError(f"{self.name}: is damaged or cut short ({_cause(self._input)}). {_FIX}")
+        cause = _cause(self._input)
+        if pixels is None or "Premature end" in cause:  # Half a JPEG comes back with a grey end.
+            raise ScatterError(f"{self.name}: is damaged or cut short ({cause}). {_FIX}")
         return np.asarray(pixels).reshape(*self.shape[:2], channels)
 
 
@@ -76,6 +76,12 @@ def open_image(path: Path, name: str | None = None) -> Iterator[ImageReader]:
             raise ScatterError(
                 f"{name}: has {spec.width:,} x {spec.height:,} pixels of {spec.nchannels} channels. Save it as "
                 f"a flat picture of at most {MAX_SIDE:,} pixels a side and 16 channels."
+            )
+        if spec.getattribute("tiff:Compression") in _MISREAD or (
+            spec.tile_width and str(spec.format) == "double"
+        ):
+            raise ScatterError(
+                f"{name}: is a kind of TIFF that cannot be read as a picture. Save it as a PNG."
             )
         kind = {"uint": "uint32", "int": "int32"}.get(str(spec.format), str(spec.format))
         dtype = np.dtype(kind if kind in _TYPES else "float32")

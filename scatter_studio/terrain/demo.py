@@ -29,7 +29,7 @@ def _mountains(field: Field, x: F64, z: F64) -> F64:
         massif = np.maximum(massif, height * cone * (0.5 + 0.5 * cone))
     massif *= 0.8 + 0.4 * field.warped("crests", 6, 0.02).ridged("spurs", 5, 3)
     softness = 0.085 * np.maximum(1.0 + 0.4 * field.fractal("rock", 10, 5, 0.75), 0.25)
-    land = erode(32.0 * massif, softness, (6, 9, 5, 3), uplift=2.0 * massif, base=0.0, talus=0.85, creep=0.2)
+    land = erode(32.0 * massif, softness, 2.0 * massif, (6, 9, 5, 3), talus=0.85, creep=0.2, wrap=False)
     land = field.warped("winding", 10, 0.012).read(land, wrap=False) * (114.0 / land.max())
     for east, south, height in ((-96, -192, 68.0), (52, -200, 69.0)):
         pasture = smoothstep(62.0, 16.0, _distance(0.85 * (x - east), z - south))

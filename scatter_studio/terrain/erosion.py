@@ -111,29 +111,20 @@ def _doubled(grid: F64, shape: tuple[int, ...], wrap: bool) -> F64:
 
 
 def erode(
-    land: F64,
-    softness: F64,
-    steps: tuple[int, ...],
-    *,
-    uplift: F64,
-    base: float,
-    talus: float,
-    creep: float,
-    wrap: bool = False,
+    land: F64, softness: F64, uplift: F64, steps: tuple[int, ...], talus: float, creep: float, wrap: bool
 ) -> F64:
-    """`land` after erosion. Heights are in cell widths, so that `talus` is a slope.
+    """`land` after erosion. Heights are in cell widths, so that `talus` is a slope, and water leaves at 0.
 
-    `steps` gives the number of steps on each grid, coarsest first; each grid is twice as fine as the one before
-    and the last is `land`'s own. `softness` is how fast rivers cut in each place, and `uplift` how far the
-    ground rises in a step. Water leaves where the land is no higher than `base`, which must be somewhere.
-    A grid that wraps around does not repeat its first row and column.
+    `softness` is how fast rivers cut in each place, and `uplift` how far the ground rises in a step. `steps`
+    gives the number of steps on each grid, coarsest first; each grid is twice as fine as the one before and
+    the last is `land`'s own. A grid that wraps around does not repeat its first row and column.
     """
     change = None
     for coarseness, count in zip(range(len(steps) - 1, -1, -1), steps, strict=True):
         stride = 1 << coarseness
         before, strength = land[::stride, ::stride], softness[::stride, ::stride].flatten()
         heights = before.copy() if change is None else before + _doubled(change, before.shape, wrap)
-        outlets = before <= max(base, before.min())
+        outlets = before <= max(0.0, before.min())
         level, order = np.empty(heights.size), np.empty(heights.size, np.int64)
         for _ in range(count):
             heights += uplift[::stride, ::stride]

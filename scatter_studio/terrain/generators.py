@@ -40,7 +40,7 @@ def _winding(field: Field, land: F64, tile: bool) -> F64:
 
 
 def _island(field: Field, tile: bool) -> F64:
-    bent = field.warped("coast", 2, 0.1, 4)
+    bent = field.warped("coast", 2, 0.1 * min(field.aspect), 4)
     east, south = 2.0 * bent.u - 1.0, 2.0 * bent.v - 1.0
     across, down = 2.0 * field.u - 1.0, 2.0 * field.v - 1.0
     across, down = across * across, down * down
@@ -50,18 +50,16 @@ def _island(field: Field, tile: bool) -> F64:
     ranges = 0.25 + field.warped("crests", 5, 0.03).ridged("peaks", 3, 3)
     highland = smoothstep(0.0, 0.8, inland) * ranges
     land, softness = 10.0 * inland + 24.0 * highland, _softness(field, 0.12)
-    land = erode(
-        land, softness, (12, 8, 4, 2), uplift=1.1 * highland, base=0.0, talus=0.6, creep=0.4, wrap=tile
-    )
+    land = erode(land, softness, 1.1 * highland, (12, 8, 4, 2), talus=0.6, creep=0.4, wrap=tile)
     land = _winding(field, land, tile)
-    # The sea bed levels out before the edges.
+    # Nothing reaches the edges, and the sea bed levels out before them.
+    land -= np.maximum(land + 3.0, 0.0) * smoothstep(0.88, 1.0, edge)
     depth, height = np.maximum(-land, 0.0), np.maximum(land, 0.0)
     bed = depth / (depth + 2.5)
     bed += (1.0 - bed) * smoothstep(0.7, 1.0, edge) * smoothstep(0.0, 2.0, depth)
     height /= height.max()
-    height *= (
-        (1.2 - 0.2 * height) * (height + 0.025) / (height + 0.075)
-    )  # The last factor widens the beaches.
+    # Round the summit, and widen the beaches.
+    height *= (1.2 - 0.2 * height) * (height + 0.025) / (height + 0.075)
     return np.asarray(_SEA_SHARE * (1.0 - bed / bed.max()) + (1.0 - _SEA_SHARE) * height / height.max())
 
 
@@ -69,13 +67,12 @@ def _hills(field: Field, tile: bool) -> F64:
     land = 6.0 * field.warped("bends", 3, 0.04).fractal("hills", 3, 4, 0.6)
     land -= _lowland(land, 0.02)
     uplift = 0.25 * smoothstep(0.0, 3.0, land) + 0.3 * smoothstep(0.0, 12.0, land)
-    land = erode(
-        land, _softness(field, 0.15), (20, 10, 2, 1), uplift=uplift, base=0.0, talus=0.6, creep=0.5, wrap=tile
-    )
+    land = erode(land, _softness(field, 0.15), uplift, (20, 10, 2, 1), talus=0.6, creep=0.5, wrap=tile)
     land = _winding(field, land, tile)
     for _ in range(24):
         land = weather(land, 0.0, 1.0, tile)
-    return 0.45 * land / land.max() + 0.55 * smoothstep(0.0, land.max(), land)  # Wide floors and round tops.
+    top = float(land.max())
+    return 0.45 * land / top + 0.55 * smoothstep(0.0, top, land)  # Wide floors and round tops.
 
 
 def _mountains(field: Field, tile: bool) -> F64:
@@ -83,16 +80,7 @@ def _mountains(field: Field, tile: bool) -> F64:
     land = 16.0 * bent.fractal("massif", 2, 2, 0.35) + 20.0 * bent.ridged("peaks", 2, 3)
     land -= _lowland(land, 0.015)
     uplift = 1.5 * smoothstep(-0.1, 0.9, land / land.max()) * smoothstep(0.0, 3.0, land)
-    land = erode(
-        land,
-        _softness(field, 0.085),
-        (24, 10, 5, 3),
-        uplift=uplift,
-        base=0.0,
-        talus=0.7,
-        creep=0.2,
-        wrap=tile,
-    )
+    land = erode(land, _softness(field, 0.085), uplift, (24, 10, 5, 3), talus=0.7, creep=0.2, wrap=tile)
     land = _winding(field, land, tile) / land.max()
     return np.asarray(land * (1.0 - 0.18 * land))  # Broad shoulders leave room for alpine meadows.
 

@@ -35,7 +35,7 @@ class TerrainSource(FileModel):
     """The kind of land to make from `seed`, in place of a file."""
     seed: int | str = 0
     """Any number or text."""
-    version: Literal[1] | None = None
+    version: Annotated[int, Field(ge=1)] | None = None
     """The version of the recipe, so that later releases make the same land."""
     resolution: Samples | None = None
     """Samples along the longer side of a generated terrain."""
@@ -44,7 +44,7 @@ class TerrainSource(FileModel):
     size: tuple[Metres, Metres] | None = None
     """Width and depth in metres. By default a survey's own size, else 1 m to a cell."""
     height_range: tuple[Height, Height] | None = None
-    """Metres at an integer image's 0 and full scale, a float image's 0 and 1, or a recipe's lowest and highest point."""
+    """Metres at an integer image's 0 and full scale, a float image's 0 and 1, or a recipe's lowest and highest."""
     water_level: Height | None = None
     """The height of the sea and the lakes, in metres."""
     encoding: Encoding | None = None
@@ -68,6 +68,8 @@ class TerrainSource(FileModel):
     def _check(self) -> Self:
         if self.file and self.generate:
             raise ValueError('has both "file" and "generate". Keep one')
+        if (self.version or 1) > 1:
+            raise ValueError(f"recipe version {self.version} is from a newer release. Update Scatter Studio")
         for owner, names in _NEEDS.items():
             for name in names:
                 field = type(self).model_fields[name]

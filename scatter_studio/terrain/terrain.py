@@ -70,7 +70,7 @@ class Terrain:
             grid = _numbers("Terrain heights", heights, np.float32)
         if grid.ndim != 2:
             raise ScatterError(f"Terrain heights: have the shape {grid.shape}. Give (rows, columns).")
-        if np.ma.is_masked(heights):
+        if isinstance(heights, np.ma.MaskedArray):
             grid[np.ma.getmaskarray(heights)] = np.nan
         self._adopt("Terrain heights", grid, settings.size, settings.water_level, None)
 

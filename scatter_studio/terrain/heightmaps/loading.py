@@ -14,6 +14,7 @@ from scatter_studio.files import PathLike, file_hash, validate
 from scatter_studio.jit import in_parallel
 from scatter_studio.terrain.heightmaps.ascii_grid import open_ascii_grid
 from scatter_studio.terrain.heightmaps.binary import RAW_TYPES, open_npy, open_raw
+from scatter_studio.terrain.heightmaps.geotiff import open_tiff
 from scatter_studio.terrain.heightmaps.grid import Grid
 from scatter_studio.terrain.heightmaps.pictures import open_picture
 from scatter_studio.terrain.heightmaps.terraces import smoothed
@@ -36,6 +37,7 @@ SUFFIXES = (
 )
 """What a file dialog should offer."""
 
+_READERS = {".asc": open_ascii_grid, ".npy": open_npy, ".tif": open_tiff, ".tiff": open_tiff}
 _TILES = {
     "terrarium": (-32768.0, 1 / 256),
     "mapbox": (-10000.0, 0.1),
@@ -72,7 +74,7 @@ def _opened(path: Path, source: TerrainSource) -> Iterator[Grid]:
         if suffix in RAW_TYPES or (suffix not in SUFFIXES and (source.raw_type or source.raw_size)):
             yield open_raw(path, source)
         else:
-            yield {".asc": open_ascii_grid, ".npy": open_npy}.get(suffix, open_picture)(path)
+            yield _READERS.get(suffix, open_picture)(path)
     except OSError as error:
         raise ScatterError(f"{path}: cannot be read: {error.strerror}. Check the file.") from error
 

@@ -12,12 +12,12 @@ import numpy as np
 from scatter_studio.arrays import F32
 from scatter_studio.jit import in_parallel, inline, kernel
 
-_REACHES = (32, 16, 8, 4, 2, 1, 1)
+_REACHES = (24, 12, 6, 3, 2, 1, 1)
 _SLACK = np.float32(0.49)  # Under half a step, to leave room for the rounding to metres.
 
 
 @inline
-def _mean(before: float, here: float, after: float, bend: float) -> float:
+def _mean(before: float, here: float, after: float, bend: np.float32) -> float:
     """A 1-2-1 blur, except beside a hole or where the ground bends more than rounding could explain."""
     curve = before + after - here - here
     return here + np.float32(0.25) * curve if abs(curve) <= bend else here  # type: ignore[return-value]
