@@ -36,10 +36,14 @@ def drape(line: Line, terrain: Terrain) -> F32:
         return np.zeros((0, 11), np.float32)
     half = np.divide(terrain.size, 2)
     spacing = max(min(half / terrain.heights.shape[::-1]), lengths.sum() / _MOST_POINTS)
-    # Each segment has ends of its own, so that a corner keeps the line's width.
-    counts = np.where(lengths > 0, np.ceil(lengths / spacing) + 1, 0).astype(np.intp)
+    steps, points, lengths = steps[lengths > 0], points[:-1][lengths > 0], lengths[lengths > 0]
+    # At a sharp corner both segments have an end of their own, so that the line keeps its width.
+    ways = steps / lengths[:, None]
+    sharp = np.append((ways[:-1] * ways[1:]).sum(axis=1) < 0.9, True)
+    pieces = np.ceil(lengths / spacing).astype(np.intp)
+    counts = pieces + sharp
     segment = np.repeat(np.arange(len(steps)), counts)
-    share = (np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]) / (counts[segment] - 1)
+    share = (np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]) / pieces[segment]
     flat = points[segment] + steps[segment] * share[:, None]
     y = terrain.height(*np.clip(flat, -half, half).T)
     if (known := ~np.isnan(y)).any():
@@ -48,7 +52,7 @@ def drape(line: Line, terrain: Terrain) -> F32:
     position = np.column_stack([flat[:, 0], np.nan_to_num(y, nan=terrain.height_range[0]), flat[:, 1]])
     here = np.arange(len(y))
     vertices[..., :3] = position[:, None]
-    vertices[..., 3:6] = (position[here + (share < 1)] - position[here - (share > 0)])[:, None]
+    vertices[..., 3:6] = (position[here + (share < 1)] - position[here - np.append(False, share[:-1] < 1)])[:, None]
     vertices[..., 6:10] = line.colour
     vertices[..., 10] = line.width / 2, -line.width / 2
     strip = vertices.reshape(-1, 11)

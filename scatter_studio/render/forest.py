@@ -27,6 +27,7 @@ _RETRY_INTERVAL = 0.5  # Seconds between passes over the chunks that wait for mo
 _BATCH = 40_000  # Instances taken from the session at a time.
 _NO_CHUNKS: I32 = np.zeros((0, 2), np.int32)
 _STEP = 1.25  # By which bands draw in, or thinning starts sooner, when a budget is exceeded.
+_THINNING = 2.5  # Pixels, below which impostors are thinned even when the budget has room.
 _LARGEST_IMPOSTOR = 200.0  # Pixels.
 
 
@@ -180,9 +181,9 @@ class Forest:
         """The impostors in view, and the size at one metre from which they are thinned."""
         steps, may_relax = self._thinning.get(quality, 0), True
         while True:
-            size = quality.thinning_pixels * _STEP**steps / focal
+            size = _THINNING * _STEP**steps / focal
             runs = impostor_runs(self.store, eye, planes, size)
-            if runs.instances > quality.impostors and steps < 5:
+            if runs.instances > quality.impostors and steps < 10:
                 steps, may_relax = steps + 1, False
             elif runs.instances < 0.4 * quality.impostors and steps and may_relax:
                 steps -= 1

@@ -6,6 +6,7 @@ costs many times as much as one of these. vispy supplies the contexts.
 
 import ctypes
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,7 @@ import numpy as np
 import OpenGL
 
 from scatter_studio.arrays import Array
+from scatter_studio.errors import ScatterError
 from scatter_studio.render.requirements import missing_opengl
 
 OpenGL.ERROR_CHECKING = False  # Asking after every call stalls a threaded driver; `Device.finish` asks once.
@@ -99,9 +101,9 @@ class Device:
         self._activate(None)
         GL.glFinish()
         if (error := GL.glGetError()) == GL.GL_OUT_OF_MEMORY:
-            raise MemoryError("The graphics card is out of memory.")
-        if error:
-            raise RuntimeError(f"OpenGL error 0x{error:04X} on {self.name}")
+            raise ScatterError(f"{self.name} is out of memory. Choose a smaller picture or a lower quality.")
+        if error:  # The picture may well be usable, so this stops only the tests.
+            warnings.warn(f"OpenGL error 0x{error:04X} on {self.name}", RuntimeWarning, stacklevel=1)
 
     def close(self) -> None:
         while self.objects:

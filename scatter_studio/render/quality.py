@@ -21,8 +21,6 @@ class Quality:
     """Multiplies the distances of the LOD bands."""
     impostor_pixels: float
     """A prop larger than this stays a mesh, unless the triangles run out."""
-    thinning_pixels: float
-    """Impostors smaller than this are thinned."""
     terrain_pixels: float
     """How far a coarse piece of terrain may lie from the true ground."""
     triangles: int
@@ -37,13 +35,13 @@ class Quality:
 
 # The low levels are for software renderers, which pay by the pixel: there a large impostor is dearer than a mesh.
 LADDER = (
-    Quality("high", 22, 1.0, 4, 1.0, 64, 3.0, 1.0, 8_000_000, 1_500_000, 2048, 2048),
-    Quality("medium", 28, 1.0, 4, 0.7, 64, 4.5, 1.0, 2_000_000, 400_000, 2048, 0),
-    Quality("medium-", 36, 1.0, 0, 0.5, 56, 5.5, 1.5, 600_000, 150_000, 1024, 0),
-    Quality("low", 50, 0.75, 0, 0.35, 40, 6.0, 2.0, 250_000, 50_000, 1024, 0),
-    Quality("low-", 70, 0.6, 0, 0.25, 32, 6.0, 3.0, 130_000, 22_000, 0, 0),
-    Quality("lower", 95, 0.48, 0, 0.2, 30, 6.0, 3.5, 80_000, 14_000, 0, 0),
-    Quality("lowest", math.inf, 0.36, 0, 0.15, 28, 5.5, 3.5, 50_000, 9_000, 0, 0),
+    Quality("high", 22, 1.0, 4, 1.0, 64, 1.0, 8_000_000, 1_000_000, 2048, 2048),
+    Quality("medium", 28, 1.0, 4, 0.7, 64, 1.0, 2_000_000, 300_000, 2048, 0),
+    Quality("medium-", 36, 1.0, 0, 0.5, 56, 1.5, 600_000, 120_000, 1024, 0),
+    Quality("low", 50, 0.75, 0, 0.35, 40, 2.0, 250_000, 50_000, 1024, 0),
+    Quality("low-", 70, 0.6, 0, 0.25, 32, 3.0, 130_000, 22_000, 0, 0),
+    Quality("lower", 95, 0.48, 0, 0.2, 30, 3.5, 80_000, 14_000, 0, 0),
+    Quality("lowest", math.inf, 0.36, 0, 0.15, 28, 3.5, 50_000, 9_000, 0, 0),
 )
 BY_NAME = {quality.name: quality for quality in LADDER}
 HIGH = LADDER[0]

@@ -2,8 +2,9 @@
 
 Instances are graded by how far away they stay visible. A prop covering fewer than some number of pixels
 is thinned: the share `(pixels / limit)²` remains, chosen by a fixed rank, and grows to cover the same ground.
-The last sixteenth leaves at a quarter of the limit. So one of size `s` shows for as long as an unthinned prop
-of size `s / max(sqrt(rank), 1/4)` would, and its grade is the logarithm of that.
+Growth ends at 4 times for props up to 2 m, and at 16 times for those from 8 m, so that a forest still shows from
+very far. So one of size `s` shows for as long as an unthinned prop of size `s * min(1 / sqrt(rank), growth)` would,
+and its grade is the logarithm of that.
 """
 
 import math
@@ -45,7 +46,7 @@ PAGE = 64  # Changes are tracked, and uploaded, in runs of this many records.
 
 _GRADES_PER_OCTAVE = 8
 _GRADE_OF_A_METRE = 96
-_RANK_OCTAVES = -np.log2(np.maximum(np.sqrt((np.arange(256) + 0.5) / 256), 0.25))
+_RANK_OCTAVES = -0.5 * np.log2((np.arange(256) + 0.5) / 256)
 _SIZES = np.exp2((np.arange(-1024, 1024) + 0.5) / 32).astype(np.float32)
 
 
@@ -99,7 +100,8 @@ def _pack(
         record.rank = (scramble(ids[n]) >> 24) & 255
         record.model = model[n]
         record.level = UNDECIDED
-        record.grade = grade_of((shapes[model[n]].size + record.scale) / OCTAVE + _RANK_OCTAVES[record.rank])
+        size = (shapes[model[n]].size + record.scale) / OCTAVE
+        record.grade = grade_of(size + min(_RANK_OCTAVES[record.rank], min(max(size + 1.0, 2.0), 4.0)))
 
 
 def take_runs(dirty: Array) -> list[tuple[int, int]]:

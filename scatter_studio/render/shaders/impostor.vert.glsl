@@ -37,12 +37,13 @@ void main() {
     float scale = instance_scale();
 
     // Thinned neighbours' ground is covered by growing; an instance leaves by shrinking, so it never blinks.
-    float relative = 2.0 * sphere.w * scale / (u_thinning.x + u_thinning.y * length(offset));
-    float last = max(sqrt((i_tint.a * 255.0 + 0.5) / 256.0), 0.25);
+    float size = 2.0 * sphere.w * scale;
+    float relative = size / (u_thinning.x + u_thinning.y * length(offset));
+    float last = max(sqrt((i_tint.a * 255.0 + 0.5) / 256.0), 1.0 / clamp(2.0 * size, 4.0, 16.0));
     float presence = clamp((relative / last - 1.0) * 5.0, 0.0, 1.0);
-    scale *= max(1.1 / max(relative, 0.25), 1.0) * presence;
+    scale *= max(1.1 / max(relative, last), 1.0) * presence;
 
-    vec4 rotation = instance_rotation(), inverse = vec4(-rotation.xyz, rotation.w);
+    vec4 rotation = instance_rotation(), unturn = vec4(-rotation.xyz, rotation.w);
     float radius = sphere.w * scale;
     offset += rotate(rotation, sphere.xyz * scale);
     float range = length(offset);
@@ -52,7 +53,7 @@ void main() {
     vec3 to_eye = -offset / range;
 #endif
 
-    vec3 seen = rotate(inverse, to_eye);
+    vec3 seen = rotate(unturn, to_eye);
     float column = floor(atan(seen.x, seen.z + 1e-6) / TURN * u_views.x + 0.5);
     float row = clamp(floor((asin(clamp(seen.y, -1.0, 1.0)) - u_views.z) / u_views.w + 0.5), 0.0, u_views.y - 1.0);
     // The model's own up stays upright on the screen, but from overhead the chosen view's takes over.
@@ -84,8 +85,8 @@ void main() {
     }
 
 #if ROLE == 0
-    v_sun = vec4(rotate(inverse, u_sun), instance_sun());
-    v_up = rotate(inverse, vec3(0.0, 1.0, 0.0));
+    v_sun = vec4(rotate(unturn, u_sun), instance_sun());
+    v_up = rotate(unturn, vec3(0.0, 1.0, 0.0));
     v_tint = i_tint.rgb;
     v_haze = haze(-to_eye, range);
     v_wide = (u_wide_matrix * vec4(offset + to_eye * radius * 0.3, 1.0)).xyz;

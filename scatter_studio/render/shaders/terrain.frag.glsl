@@ -57,7 +57,7 @@ void main() {
     vec2 bump = broad.yz * (0.2 + 0.75 * steep) + fine.yz * (0.4 + 0.5 * steep);
     normal = normalize(normal - vec3(bump.x, bump.y * steep, bump.y * normal.y));
 
-    vec2 ragged = point.xz + (broad.yz * 2.5 + fine.xw * 1.5) * u_cell;
+    vec2 ragged = point.xz + (broad.yz * 4.0 + fine.xw * 5.0) * u_cell;
     vec3 albedo = texture2D(u_biomes, map_place(ragged, u_biomes_size)).rgb;
     albedo *= albedo * (0.72 + 0.28 * albedo);
     float green = clamp((albedo.g - albedo.r) * 14.0, 0.0, 1.0);
