@@ -86,8 +86,6 @@ def _unpack(data: bytes, parts: Sequence[Part]) -> tuple[Part, ...]:
         ends = np.cumsum([2, 3, part.positions.size, 3 * one, 3 * two])
         _, growth, centres, first, second, words = np.split(words, ends)
         lods = (part.lods[0], first.reshape(one, 3), second.reshape(two, 3))
-        centres = centres.view(np.float32).reshape(part.positions.shape)
-        baked.append(
-            replace(part, lods=lods, centres=centres, growth=tuple(growth.view(np.float32).tolist()))
-        )
+        points = centres.view(np.float32).reshape(-1, 3)
+        baked.append(replace(part, lods=lods, centres=points, growth=tuple(growth.view(np.float32).tolist())))
     return tuple(baked)

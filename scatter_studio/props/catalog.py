@@ -12,9 +12,9 @@ import numpy as np
 from scatter_studio import folders
 from scatter_studio.arrays import I32, U64
 from scatter_studio.errors import ScatterError, suggestion
-from scatter_studio.files import PathLike, read_model, relative_path
+from scatter_studio.files import PathLike, fold, read_model, relative_path
 from scatter_studio.props import choice, scanning
-from scatter_studio.props.entries import CatalogFile, Entry, fold
+from scatter_studio.props.entries import CatalogFile, Entry
 from scatter_studio.props.jobs import Job
 from scatter_studio.props.model import Prop
 from scatter_studio.props.placeholder import placeholder
@@ -98,8 +98,12 @@ class Catalog:
         Unchanged starter entries may be among them, and stay underneath. A repeated entry counts once,
         and an id that is taken gets a number.
         """
-        entries = [entry for entry in entries if entry not in _starter_jobs()]
-        edited = Catalog(entries)
+        entries, starter = list(entries), _starter_jobs()
+        homes = {entry.file: entry.category for entry in starter}
+        # Changing one starter model must not hide its siblings, so they become the user's with it.
+        changed = [entry for entry in entries if entry.file in homes and entry not in starter]
+        adopted = {category for entry in changed for category in (entry.category, homes[entry.file])}
+        edited = Catalog(entry for entry in entries if entry not in starter or entry.category in adopted)
         loaded = {_shape(entry): self._jobs[entry.id] for entry in self.own}
         for entry in edited.own:
             if (job := loaded.get(_shape(entry))) and not _problem(job):
@@ -196,7 +200,7 @@ def _read(path: Path) -> list[Entry]:
     return [_located(entry, path.parent, ".") for entry in read_model(CatalogFile, path).props]
 
 
-def _located(entry: Entry, folder: Path, root: str | None) -> Entry:
+def _located(entry: Entryer: Path, root: str | None) -> Entry:
     paths = {"file": os.path.realpath(folder / entry.file), "root": root and os.path.realpath(folder / root)}
     return entry.model_copy(update=paths)
 

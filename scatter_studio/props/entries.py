@@ -1,12 +1,11 @@
 """The catalog file: which models there are, their categories, and how to put each one right."""
 
-import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from scatter_studio.files import FileModel, FilePath
+from scatter_studio.files import FileModel, FilePath, fold
 
 STARTER_CATEGORIES = (
     "pine", "tree", "birch", "snag", "bush", "fern", "grass", "flower",
@@ -14,11 +13,6 @@ STARTER_CATEGORIES = (
 )  # fmt: skip
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
-
-
-def fold(category: str) -> str:
-    """The form in which categories are compared. macOS spells accents in file names in two characters."""
-    return unicodedata.normalize("NFC", category).strip().casefold()
 
 
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

@@ -6,7 +6,7 @@ MAX_TRIANGLES = 2_000_000
 """With instances and the artist's LODs counted."""
 MAX_VERTICES = 3 * MAX_TRIANGLES
 MAX_BYTES = 1 << 30
-"""For a model's files together, and again for what they decompress to."""
+"""For a model's files together, again for the geometry that they decompress to, and again for its textures."""
 MAX_NODES = 100_000
 MAX_MATERIALS = 256
 MAX_COORDINATE = 1e9

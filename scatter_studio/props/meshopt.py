@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from meshoptimizer._loader import lib
 
-from scatter_studio.arrays import F32, U8, U32
+from scatter_studio.arrays import F32, U8, U32, Array
 
 
 def _function(name: str, result: Any, *arguments: Any) -> Any:
@@ -72,16 +72,17 @@ def _from_ycocg(data: U8, size: int) -> U8:
     return np.asarray(np.rint(scaled).astype(f"<u{size}").view(np.uint8).ravel())
 
 
-def simplify(triangles: U32, positions: F32, attributes: F32, target: int) -> U32:
+def simplify(triangles: U32, positions: F32, attributes: F32, locked: U8, target: int) -> U32:
     """Collapse edges until about `target` triangles are left, if the topology lets it.
 
     `attributes` is (n, k): a difference of 1 costs as much as moving by the mesh's whole size.
+    Vertices stay where `locked` is 1. Those that share a position form a seam, which is kept.
     """
     triangles, weights = np.ascontiguousarray(triangles, np.uint32), np.ones(attributes.shape[1], np.float32)
     kept = np.empty_like(triangles)
     count = _simplify(
         kept.ctypes.data, triangles.ctypes.data, triangles.size, positions.ctypes.data, len(positions), 12,
-        attributes.ctypes.data, 4 * len(weights), weights.ctypes.data, len(weights), None,
+        attributes.ctypes.data, 4 * len(weights), weights.ctypes.data, len(weights), locked.ctypes.data,
         min(3 * target, triangles.size), 1.0, 0, None,
     )  # fmt: skip
     return kept[: count // 3]
@@ -105,7 +106,7 @@ def spatial_ranks(points: F32) -> U32:
     return ranks
 
 
-def equal_rows(rows: np.ndarray[Any, Any]) -> tuple[U32, int]:
+def equal_rows(rows: Array) -> tuple[U32, int]:
     """A number for each row, shared by the rows with the same bytes, and how many numbers there are."""
     rows, numbers = np.ascontiguousarray(rows), np.empty(len(rows), np.uint32)
     size = rows.itemsize * rows.shape[1]

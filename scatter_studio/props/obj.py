@@ -108,8 +108,8 @@ def _surface(parser: _Parser, tables: list[Array], material: str, levels: range)
     for column, (table, keyword) in enumerate(zip(tables, ("v", "vt", "vn"), strict=True)):
         if column and len(table) == 1:  # Some exporters number UVs and normals that they never write.
             corners[:, column] = 0
-        numbers = corners[:, column]
-        if len(wrong := numbers[(numbers < (0 if column else 1)) | (numbers >= len(table))]):
+        used = corners[:, column]
+        if len(wrong := used[(used < (0 if column else 1)) | (used >= len(table))]):
             problem = f'a face uses "{keyword}" number {wrong[0]}, but there are {len(table) - 1:,}'
             raise parser.sources.error("", problem)
     corners = corners[triangulate(tables[0][corners[:, 0], :3], np.frombuffer(faces.sizes, np.int64)).ravel()]

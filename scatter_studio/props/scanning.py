@@ -6,7 +6,8 @@ import unicodedata
 from pathlib import Path, PurePath
 
 from scatter_studio.errors import ScatterError
-from scatter_studio.props.entries import STARTER_CATEGORIES, Entry, fold
+from scatter_studio.files import fold
+from scatter_studio.props.entries import STARTER_CATEGORIES, Entry
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 CONVERT_HINT = "Use .glb, .gltf or .obj; Blender converts FBX and most other formats to glTF."
@@ -32,17 +33,28 @@ def scan(path: Path) -> tuple[Entry, ...]:
     if not path.is_dir():
         if path.suffix.lower() not in MODEL_SUFFIXES:
             raise ScatterError(f"{path}: is not a model that can be read. {CONVERT_HINT}")
-        return (Entry(id=_text(path.stem), category=category_of(PurePath(path.name)), file=str(path)),)
+        return (_entry(_text(path.stem), path, None),)
     entries: dict[str, Entry] = {}
     for file in _models_in(path):
         inside = file.relative_to(path)
         name = _text(inside.with_suffix("").as_posix())
         if name in entries:  # The same model in a second format.
             name = _text(inside.as_posix())
-        entries[name] = Entry(id=name, category=category_of(inside), file=str(file), root=str(path))
+        entries[name] = _entry(name, file, path)
     if not entries:
         raise ScatterError(f"{path}: has no models in it. {CONVERT_HINT}")
     return tuple(entries.values())
+
+
+def _entry(name: str, file: Path, root: Path | None) -> Entry:
+    try:
+        str(file).encode()
+    except (
+        UnicodeEncodeError
+    ) as error:  # Left by unpacking an archive that was made with a Windows code page.
+        raise ScatterError(f"{str(file)!a}: its name is not UTF-8 text. Rename it.") from error
+    category = category_of(file.relative_to(root or file.parent))
+    return Entry(id=name, category=category, file=str(file), root=root and str(root))
 
 
 def category_of(path: PurePath) -> str:

@@ -3,11 +3,10 @@
 import os
 import re
 import stat
-import unicodedata
 from pathlib import Path, PurePosixPath
 
 from scatter_studio.errors import ScatterError
-from scatter_studio.files import read_bytes
+from scatter_studio.files import fold, read_bytes
 from scatter_studio.props import limits
 from scatter_studio.props.textures import Texture
 
@@ -31,6 +30,7 @@ class Sources:
         self._root = _real(root) if root and in_root else self.folder.parent
         self._lenient = lenient
         self._bytes = 0
+        self._textures: dict[str, int] = {}
 
     def error(self, place: str, problem: str, fix: str = "Export the model again.") -> ScatterError:
         """An error that names the model, the place in it, and the fix."""
@@ -84,9 +84,12 @@ class Sources:
     def decode(self, data: bytes, name: str) -> Texture | None:
         """The image in some bytes."""
         try:
-            return Texture.decode(data, name)
+            texture = Texture.decode(data, name)
         except ScatterError as error:
             return self._without_texture(error)
+        self._textures[texture.key] = texture.pixels.nbytes
+        limits.within(sum(self._textures.values()), limits.MAX_BYTES, "bytes of decoded textures", self.model)
+        return texture
 
     def _holds(self, path: Path) -> bool:
         return _real(path).is_relative_to(self._root)
@@ -114,12 +117,8 @@ def _as_spelled_on_disk(path: Path) -> Path | None:
     for name in path.parts[1:]:
         if not os.path.exists(found / name):  # noqa: PTH110
             try:
-                name = min(entry.name for entry in found.iterdir() if _loose(entry.name) == _loose(name))
+                name = min(entry.name for entry in found.iterdir() if fold(entry.name) == fold(name))
             except OSError, ValueError:
                 return None
         found /= name
     return found
-
-
-def _loose(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -90,7 +90,9 @@ def face_normals(positions: Array, triangles: Array) -> F64:
 def unit(vectors: Array) -> F64:
     """Vectors of length 1; zero where there is no direction."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    return np.divide(vectors, lengths, out=np.zeros(vectors.shape), where=(lengths > 0) & (lengths < np.inf))
+    units = np.zeros(vectors.shape)
+    np.divide(vectors, lengths, out=units, where=(lengths > 0) & (lengths < np.inf))
+    return units
 
 
 def sum_by(groups: Array, values: Array, count: int) -> F64:

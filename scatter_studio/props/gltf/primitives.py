@@ -99,7 +99,7 @@ class _Attributes:
 
     def triangles(self, vertices: int) -> Array:
         """(m, 3) indices, with strips and fans unrolled."""
-        indices, mode = self._primitive.indices, self._primitive.mode
+        indices, mode = self._primitive.indices, int(self._primitive.mode)
         if self._faces is not None:
             corners, mode = self._faces.ravel(), _TRIANGLES
         else:

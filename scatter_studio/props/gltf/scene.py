@@ -82,18 +82,23 @@ def _walk(file: Container) -> Iterator[_Visit]:
     for index in reversed(order):
         if index in roots or index in reached:
             reached.update(below.get(index, ()))
+    sizes: dict[
+        int, int
+    ] = {}  # A node with several parents is drawn under each, so these can double at every step.
+    for index in order:
+        sizes[index] = min(1 + sum(sizes[child] for child in below.get(index, ())), limits.MAX_NODES + 1)
+    total = sum(sizes.get(index, 0) for index in roots if index not in reached)
+    limits.within(total, limits.MAX_NODES, "or more nodes", file.sources.model)
     stack: list[tuple[int, F64, bool, range | None, bool]] = [
         *((index, np.eye(4), False, None, False) for index in parentless if index not in roots),
         *((index, np.eye(4), True, None, False) for index in reversed(roots) if index not in reached),
     ]
-    seen, count = set[int](), 0
+    seen = set[int]()
     while stack:
         index, parent, visible, levels, fixed = stack.pop()
         if not visible and index in seen:
             continue
         seen.add(index)
-        count += 1  # A node with several parents is drawn under each.
-        limits.within(count, limits.MAX_NODES, "or more nodes", file.sources.model)
         node = file.item(nodes, index, "nodes")
         for level, other in enumerate(node.coarser, 1):
             until = EVERY_LEVEL.stop if level == len(node.coarser) else level + 1

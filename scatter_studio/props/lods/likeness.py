@@ -11,9 +11,9 @@ from scatter_studio.props.model import Part
 # Props are mostly seen from the side or from a little above. No two of these are opposite, nor on an axis.
 _DIRECTIONS = [
     (np.cos(pitch) * np.sin(yaw), np.sin(pitch), np.cos(pitch) * np.cos(yaw))
-    for yaw, pitch in np.radians([(10, 3), (235, 12), (100, 6), (325, 20), (165, 35), (60, 55)])
+    for yaw, pitch in np.radians([(10, 3), (235, 12), (100, 6), (325, 20), (165, 40), (60, 75)])
 ]
-_CELLS, _SAMPLES = 12, 8  # Pictures are compared in coarse cells, as from a distance.
+_CELLS, _SAMPLES = 16, 6  # Pictures are compared in coarse cells, as from a distance.
 _GROWTH = (0.9, 3.0)
 
 

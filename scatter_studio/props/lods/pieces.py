@@ -6,61 +6,54 @@ petals) have too few triangles to simplify, and are thinned out instead.
 
 import numpy as np
 
-from scatter_studio.arrays import F32, F64, I64, U32, Array, Bools
+from scatter_studio.arrays import F32, F64, I32, I64, U32, Bools
 from scatter_studio.jit import kernel
 from scatter_studio.props import meshopt
+from scatter_studio.props.lods.weld import Weld
 from scatter_studio.props.model import Part
 from scatter_studio.props.surfaces import face_normals, sum_by, unit
-from scatter_studio.props.textures import to_linear
 
 # A piece's rim squared over its area: below 4 pi for a tube, a cone or a bowl, 16 for a square, 29 for a 5:1 strip.
 _SHEET, _STRIP = 12.5, 30.0
 _LARGEST_CARD = 0.2  # As a share of the part's area.
 _FEWEST_CARDS = 5
-_COLOUR_WEIGHT = 0.08  # The cost of smearing black into white, as a share of the part's size.
-_SOLIDS_AMONG_CARDS = 0.1  # How much of the cards' growth the solids of the same part take.
+_SOLIDS_AMONG_CARDS = 0.1  # The least of the cards' growth that the solids of the same part take.
+_STOUT = 0.15  # The radius, as a share of the part's size, that a trunk has in the simplifier's eyes.
+_STEM = 0.03  # And half the width that a stem or a blade has.
 
 
 class Pieces:
-    """The triangles of one LOD of a part, welded."""
+    """The triangles of one LOD of a part, welded. `shared` marks the vertices where it meets another part."""
 
-    def __init__(self, part: Part, lod: int) -> None:
+    def __init__(self, part: Part, lod: int, shared: Bools) -> None:
         source = part.lods[lod]
-        used = np.flatnonzero(np.bincount(source.ravel(), minlength=len(part.positions)))
-        low = part.positions[used].min(axis=0).astype(np.float64)
-        size = float((part.positions[used].max(axis=0) - low).max()) or 1.0
-        scaled = (part.positions[used] - low) / size
-        numbers, count = meshopt.equal_rows(np.rint(scaled * 2**17).astype(np.int32))
-        self.welded = np.zeros(len(part.positions), np.uint32)
-        """The point of each of the part's vertices."""
-        self.welded[used] = numbers
-        self.vertices = used[np.argsort(numbers, kind="stable")]
-        """The part's vertices, grouped by point; those of point p start at `starts[p]`."""
-        self.starts = np.concatenate([[0], np.cumsum(np.bincount(numbers))])
-        self.points = np.empty((count, 3), np.float32)
-        """Scaled into the unit cube."""
-        self.points[numbers] = scaled
-
-        self.looks = _looks(part)
-        """(n, 3) for the part's vertices: their colours as the eye compares them."""
-        looks = sum_by(numbers, self.looks[used], count) / np.diff(self.starts)[:, None]
-        self.attributes = (looks * _COLOUR_WEIGHT).astype(np.float32)
-
-        triangles = self.welded[source]
+        corners = part.positions[source.ravel()]
+        low = corners.min(axis=0).astype(np.float64)
+        size = float((corners.max(axis=0) - low).max()) or 1.0
+        scaled = ((part.positions - low) / size).clip(0, 1)
+        self.places: I32 = np.rint(scaled * 2**17).astype(np.int32)
+        """(n, 3): equal for vertices that are in one place."""
+        self.weld = weld = Weld(part, source, self.places)
+        triangles = weld.point_of[source]
         whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
         self.source: U32 = source[whole]
         """The part's own triangles, less those with no area."""
-        self.triangles: U32 = triangles[whole]
+        triangles = triangles[whole]
 
-        piece = np.unique(_roots(self.triangles, count), return_inverse=True)[1]
-        shapes = _Shapes(self.points.astype(np.float64), self.triangles, piece, looks)
-        self.on_card: Bools = shapes.is_card[piece[self.triangles[:, 0]]]
+        piece = np.unique(_roots(triangles, len(weld.vertex_of)), return_inverse=True)[1]
+        shapes = _Shapes(scaled[weld.vertex_of], triangles, piece, weld.looks)
+        self.on_card: Bools = shapes.is_card[piece[triangles[:, 0]]]
         """For each triangle."""
-        self.turn: F64 = shapes.turns()[piece[self.triangles[:, 0]]]
+        self.turn: F64 = shapes.turns()[piece[triangles[:, 0]]]
         """For each triangle of a card: thinning keeps the cards whose turn comes first."""
-        centres = part.positions.copy()
-        centres[used] -= (shapes.swell() * size)[numbers]
-        self.centres: F32 = centres
+        self.on_back: Bools = _backs(triangles)
+        """For each triangle: whether it is the second face of a sheet that the artist gave two."""
+        self.shape: F32 = shapes.stout()[weld.point_of].astype(np.float32)
+        """(n, 3): the vertices as the simplifier should see them, about 1 across."""
+        grows = (np.bincount(source.ravel(), minlength=len(scaled)) > 0) & ~shared
+        self.centres: F32 = (part.positions - shapes.swell()[weld.point_of] * size * grows[:, None]).astype(
+            np.float32
+        )
 
 
 class _Shapes:
@@ -107,12 +100,27 @@ class _Shapes:
             look = self._look[cards]
             hue = np.rint(2 * look / np.maximum(look.max(axis=1, keepdims=True), 1e-6)) @ (9, 3, 1)
             order = cards[np.lexsort((meshopt.spatial_ranks(self._middle[cards].astype(np.float32)), hue))]
-            # Multiples of the golden ratio below any bound are evenly spaced. Large cards stay a little longer.
+            # Multiples of the golden ratio below any bound are evenly spaced.
             spread = (0.25 + np.arange(len(cards)) * 0.6180339887498949) % 1
-            turns[order] = (
-                spread / (self._area[order] / np.median(self._area[order])).clip(1 / 16, 16) ** 0.35
-            )
+            # Long cards stay longer, so that a flower keeps its stem.
+            turns[order] = spread / (self._rim[order] / np.median(self._rim[order])).clip(1 / 4, 4) ** 0.8
         return turns
+
+    def stout(self) -> F64:
+        """The points, with slim trunks and stems made wider.
+
+        A simplifier measures distances, so it would give up a whole slim trunk before one bump of the crown.
+        """
+        piece, points = self._piece, self._points.copy()
+        grounded = np.bincount(piece, points[:, 1] < 0.03 * points[:, 1].max()) > 0
+        trunk = grounded & (self._slenderness < _SHEET) & (self._middle[:, 1] > 0.1)
+        trunk &= self._area < 0.4 * self._area.sum()
+        radius = np.maximum(2 * np.abs(self._volume) / self._area, 1e-9)
+        factor = np.where(trunk, (_STOUT / radius).clip(1, 8), 1)[piece, None]
+        points[:, ::2] += (points - self._middle[piece])[:, ::2] * (factor - 1)
+        stem = self.is_card & (self._slenderness > _STRIP)
+        lacking = np.where(stem, _STEM - self._area / np.maximum(self._rim, 1e-9), 0).clip(0)
+        return np.asarray(points + self._outward * lacking[piece, None])
 
     def swell(self) -> F64:
         """How far each point moves when the growth is 2.
@@ -127,20 +135,35 @@ class _Shapes:
         sheet = np.where((self._slenderness > _STRIP)[piece, None], blade, leaf)
         swell = np.where((self._slenderness > _SHEET)[piece, None], sheet, solid)
         if self.is_card.any():
-            swell[~self.is_card[piece]] *= _SOLIDS_AMONG_CARDS
+            solids = self._slenderness <= _SHEET
+            swell[solids[piece]] *= max(
+                (self._area[solids].sum() / self._area.sum()) ** 2, _SOLIDS_AMONG_CARDS
+            )
         return swell
 
 
-def _looks(part: Part) -> F32:
-    colours: Array = part.colours[:, :3] * part.material.colour[:3]
-    # A cut-out's corners lie in its empty margin, where the texture says nothing.
-    if (texture := part.material.texture) and (
-        part.material.alpha_cutoff is None or texture.alpha_range[0] > 0
-    ):
-        height, width = texture.pixels.shape[:2]
-        columns, rows = ((part.uvs % 1) * (width, height)).astype(np.int64).T
-        colours = colours * to_linear(texture.pixels[rows % height, columns % width, :3] / 255)
-    return np.sqrt(colours).astype(np.float32)
+def _backs(triangles: U32) -> Bools:
+    """Of every two triangles that lie back to back, one, and always from the same side of its sheet."""
+    numbers, _ = meshopt.equal_rows(np.sort(triangles, axis=1))
+    paired = np.flatnonzero(np.bincount(numbers)[numbers] == 2)
+    backs = np.zeros(len(triangles), bool)
+    if len(paired):
+        paired = paired[np.argsort(numbers[paired], kind="stable")]  # Now k and k ^ 1 are twins.
+        tails = triangles[paired].astype(np.int64)
+        heads = np.roll(tails, -1, axis=1)
+        edges, reverses = (tails << 32 | heads).ravel(), (heads << 32 | tails).ravel()
+        order, owners = np.argsort(edges, kind="stable"), np.arange(len(edges)) // 3
+        # An edge's reverse belongs to its twin and, inside the sheet, to its neighbour on the same side.
+        first = np.searchsorted(edges[order], reverses)
+        links = [owners]
+        for at in (first, first + 1):
+            found = order[np.minimum(at, len(order) - 1)]
+            links.append(
+                np.where((edges[found] == reverses) & (found // 3 != owners ^ 1), found // 3, owners)
+            )
+        sides = _roots(np.stack(links, axis=1).astype(np.uint32), len(paired))
+        backs[paired] = sides > sides[np.arange(len(paired)) ^ 1]
+    return backs
 
 
 @kernel
