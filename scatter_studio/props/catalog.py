@@ -200,7 +200,7 @@ def _read(path: Path) -> list[Entry]:
     return [_located(entry, path.parent, ".") for entry in read_model(CatalogFile, path).props]
 
 
-def _located(entry: Entryer: Path, root: str | None) -> Entry:
+def _located(entry: Entry, folder: Path, root: str | None) -> Entry:
     paths = {"file": os.path.realpath(folder / entry.file), "root": root and os.path.realpath(folder / root)}
     return entry.model_copy(update=paths)
 
