@@ -10,14 +10,15 @@ from scatter_studio.errors import Cancelled, ScatterError
 
 if TYPE_CHECKING:
     from scatter_studio.exporters import export
-    from scatter_studio.props import Catalog, Prop
+    from scatter_studio.props import Catalog, Entry, Prop
     from scatter_studio.scatter import Placements, Preset, Report
     from scatter_studio.session import Session
-    from scatter_studio.terrain import Terrain
+    from scatter_studio.terrain import Terrain, TerrainSource
 
 __all__ = [
     "Cancelled",
     "Catalog",
+    "Entry",
     "Placements",
     "Preset",
     "Prop",
@@ -25,17 +26,20 @@ __all__ = [
     "ScatterError",
     "Session",
     "Terrain",
+    "TerrainSource",
     "export",
 ]
 
 _HOMES = {
     "Catalog": "props",
+    "Entry": "props",
     "Placements": "scatter",
     "Preset": "scatter",
     "Prop": "props",
     "Report": "scatter",
     "Session": "session",
     "Terrain": "terrain",
+    "TerrainSource": "terrain",
     "export": "exporters",
 }
 

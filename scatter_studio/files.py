@@ -1,9 +1,11 @@
 """Reading users' JSON files into validated models, and writing any file atomically."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,6 +27,11 @@ def _forward_slashes(value: object) -> object:
 
 FilePath = Annotated[str, BeforeValidator(_forward_slashes), Field(min_length=1, pattern=r"^[^\x00]*$")]
 """A path inside a file: relative to that file, with either kind of slash."""
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared. macOS spells accents in file names in two characters."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 class FileModel(BaseModel):
@@ -166,6 +173,27 @@ def _line_of(text: str, place: list[int | str]) -> int:
                 here.append(0 if token == "[" else "")
         previous = token
     return text.count("\n", 0, offset) + 1
+
+
+def json_bytes(data: object) -> bytes:
+    """JSON that diffs well: each object in a list is on a line of its own."""
+    return f"{_laid_out(data, '')}\n".encode(errors="backslashreplace")
+
+
+def _laid_out(value: Any, indent: str) -> str:
+    inner, flat = indent + "  ", json.JSONEncoder(ensure_ascii=False).encode
+    if not _has_rows(value):
+        return flat(value)
+    if isinstance(value, dict):
+        lines = (f"{inner}{flat(key)}: {_laid_out(item, inner)}" for key, item in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    return "[\n" + ",\n".join(inner + flat(item) for item in value) + f"\n{indent}]"
+
+
+def _has_rows(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_rows, value.values()))
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def relative_path(target: Path, folder: Path) -> str:
