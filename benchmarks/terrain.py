@@ -1,4 +1,7 @@
-"""Importing each kind of heightmap and generating each kind of land, at 1k and 8k, with peak memory."""
+"""Importing each kind of heightmap and generating each kind of land, at 1k and 8k, with peak memory.
+
+The memory figures leave out the pixels that OpenImageIO holds for a PNG or an EXR.
+"""
 
 from functools import partial
 from itertools import count

@@ -4,13 +4,20 @@ import numpy as np
 
 from scatter_studio.terrain import generators
 from scatter_studio.terrain.biomes import BIOME_COLOURS, BIOMES
-from scatter_studio.terrain.heightmaps import SUFFIXES, HeightmapInfo, inspect_heightmap, terraces
+from scatter_studio.terrain.heightmaps import (
+    RAW_SUFFIXES,
+    SUFFIXES,
+    HeightmapInfo,
+    inspect_heightmap,
+    terraces,
+)
 from scatter_studio.terrain.source import TerrainSource
 from scatter_studio.terrain.terrain import Terrain
 
 __all__ = [
     "BIOMES",
     "BIOME_COLOURS",
+    "RAW_SUFFIXES",
     "SUFFIXES",
     "HeightmapInfo",
     "Terrain",
@@ -28,5 +35,5 @@ def warm_up() -> None:
     terrain.colours()
     terrain.sunlit((0, 1, 0))
     Terrain.demo()
-    terraces.smoothed(np.zeros((2, 2), np.float32))
+    terraces.smoothed(np.zeros((2, 2), np.uint8), np.zeros((2, 2), np.float32))
     generators.warm_up()

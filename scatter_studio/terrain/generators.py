@@ -90,12 +90,13 @@ class _Recipe:
     shape: Callable[[Field, bool], F64]
     height_range: tuple[float, float]
     """The default for a terrain 1,024 m across."""
+    roughness: float
 
 
 _RECIPES: dict[Kind, _Recipe] = {
-    "island": _Recipe(_island, (-14.0, 98.0)),
-    "hills": _Recipe(_hills, (0.0, 60.0)),
-    "mountains": _Recipe(_mountains, (0.0, 175.0)),
+    "island": _Recipe(_island, (-14.0, 98.0), 0.7),
+    "hills": _Recipe(_hills, (0.0, 60.0), 0.25),
+    "mountains": _Recipe(_mountains, (0.0, 175.0), 1.0),
 }
 
 
@@ -127,7 +128,7 @@ def _cubic(a: float, b: float, c: float, d: float, t: float) -> float:
 
 
 @kernel
-def _resample_rows(land: F64, key: int, out: F32, first: int, last: int) -> None:
+def _resample_rows(land: F64, key: int, roughness: float, out: F32, first: int, last: int) -> None:
     """Fill some rows from `_shaped` land, roughening its slopes below the size of its cells."""
     down, across = land.shape[0] - 5, land.shape[1] - 5
     line, steepness = np.empty(land.shape[1]), np.empty(land.shape[1])
@@ -145,7 +146,9 @@ def _resample_rows(land: F64, key: int, out: F32, first: int, last: int) -> None
             grain = 0.07 * gradient_noise(key, 0.5 * x, 0.5 * z, across // 2, down // 2)
             grain += 0.02 * gradient_noise(key + 1, 1.5 * x, 1.5 * z, across * 3 // 2, down * 3 // 2)
             rough = steepness[at] + (steepness[at + 1] - steepness[at]) * t
-            out[j, i] = _cubic(line[at - 1], line[at], line[at + 1], line[at + 2], t) + grain * rough
+            out[j, i] = (
+                _cubic(line[at - 1], line[at], line[at + 1], line[at + 2], t) + grain * rough * roughness
+            )
 
 
 def stretch(heights: F32, low: float, high: float) -> None:
@@ -170,11 +173,12 @@ def generate(source: TerrainSource) -> F32:
         stream_key(source.seed, source.generate, "grain") >> 1,
         np.empty((rows, columns), np.float32),
     )
-    in_parallel(lambda first, last: _resample_rows(land, key, heights, first, last), rows, 32)
+    roughness = _RECIPES[source.generate].roughness
+    in_parallel(lambda first, last: _resample_rows(land, key, roughness, heights, first, last), rows, 32)
     stretch(heights, *source.height_range)
     return heights
 
 
 def warm_up() -> None:
     """Compile the one kernel that the demo terrain does not use."""
-    _resample_rows(np.zeros((7, 7)), 0, np.empty((2, 2), np.float32), 0, 2)
+    _resample_rows(np.zeros((7, 7)), 0, 1.0, np.empty((2, 2), np.float32), 0, 2)

@@ -108,7 +108,8 @@ class Terrain:
         """See `TerrainSource.open`."""
         water_level = source.water_level
         if source.file:
-            heights, source = load_heightmap((folder / source.file).resolve(), source)
+            path = folder / source.file  # A link keeps its own name, whose suffix says how to read it.
+            heights, source = load_heightmap(path.parent.resolve() / path.name, source)
         elif source.generate:
             source = generators.with_defaults(source)
             heights, water_level = generators.generate(source), source.water_level

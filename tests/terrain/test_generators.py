@@ -53,8 +53,8 @@ def test_the_demo_terrain_takes_a_size_heights_and_water():
 @pytest.mark.parametrize(
     ("kind", "tile", "expected"),
     [
-        ("island", False, "4559cbadd25fe639"),
-        ("hills", True, "3ec87fa087535bdb"),
+        ("island", False, "ccc9378a5110dcb3"),
+        ("hills", True, "ac6f3349a8298325"),
         ("mountains", False, "3f02e972c6f807ed"),
     ],
 )

@@ -101,7 +101,8 @@ def _read(path: Path, channels: int) -> Array:
         planes = page.asarray(squeeze=False, maxworkers=thread_count())[:, 0]
         samples = np.moveaxis(planes, 0, 2).reshape(page.imagelength, page.imagewidth, -1)[..., :channels]
         if page.photometric == PHOTOMETRIC.PALETTE:
-            return (np.asarray(page.colormap).T >> 8).astype(np.uint8)[samples[..., 0]]
+            colours = np.asarray(page.colormap).reshape(3, -1).T >> 8
+            return np.take(colours.astype(np.uint8), samples[..., 0], axis=0)
         return (
             ~samples if page.photometric == PHOTOMETRIC.MINISWHITE and samples.dtype.kind == "u" else samples
         )

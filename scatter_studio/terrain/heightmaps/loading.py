@@ -21,12 +21,14 @@ from scatter_studio.terrain.heightmaps.terraces import smoothed
 from scatter_studio.terrain.limits import MAX_SIZE, MIN_SIZE
 from scatter_studio.terrain.source import TerrainSource
 
+RAW_SUFFIXES = tuple(RAW_TYPES)
+"""The files that have no header, and so may need their layout given."""
 SUFFIXES = (
     ".png",
     ".tif",
     ".tiff",
     ".exr",
-    *RAW_TYPES,
+    *RAW_SUFFIXES,
     ".asc",
     ".npy",
     ".webp",
@@ -71,7 +73,7 @@ def _opened(path: Path, source: TerrainSource) -> Iterator[Grid]:
             )
         if path.stat().st_size == 0:
             raise ScatterError(f"{path}: is empty. Export or download it again.")
-        if suffix in RAW_TYPES or (suffix not in SUFFIXES and (source.raw_type or source.raw_size)):
+        if suffix in RAW_SUFFIXES or (suffix not in SUFFIXES and (source.raw_type or source.raw_size)):
             yield open_raw(path, source)
         else:
             yield _READERS.get(suffix, open_picture)(path)
@@ -174,8 +176,10 @@ def load_heightmap(path: Path, source: TerrainSource) -> tuple[F32, TerrainSourc
         )
     base, step = _scaling(path, grid, source)
     packed, nodata = source.encoding in _TILES, grid.nodata if source.nodata is None else source.nodata
-    if grid.dtype.itemsize == 1 and not packed:
-        steps = smoothed(_by_rows(grid.shape, lambda rows: _values(samples[rows], packed, nodata)))
+    if grid.dtype == np.uint8 and not packed:
+        steps = smoothed(
+            samples[..., 0], _by_rows(grid.shape, lambda rows: _values(samples[rows], False, nodata))
+        )
         samples, nodata = steps[..., None], None
     heights = _by_rows(grid.shape, lambda rows: base + step * _values(samples[rows], packed, nodata))
     return heights, source.model_copy(update={"file": path.as_posix(), "size": size, "hash": file_hash(path)})

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from scatter_studio.arrays import F32
+from scatter_studio.arrays import F32, U8
 from scatter_studio.jit import in_parallel, inline, kernel
 
 _REACHES = (24, 12, 6, 3, 2, 1, 1)
@@ -24,7 +24,7 @@ def _mean(before: float, here: float, after: float, bend: np.float32) -> float:
 
 
 @kernel
-def _blur_rows(steps: F32, before: F32, after: F32, reach: int, bend: float, first: int, last: int) -> None:
+def _blur_rows(steps: U8, before: F32, after: F32, reach: int, bend: float, first: int, last: int) -> None:
     rows, columns = steps.shape
     line, limit = np.empty(columns, np.float32), np.float32(bend)
     for j in range(first, last):
@@ -36,13 +36,14 @@ def _blur_rows(steps: F32, before: F32, after: F32, reach: int, bend: float, fir
         for i in range(columns):
             near = min(reach, i, columns - 1 - i)
             smooth = _mean(line[i - near], line[i], line[i + near], limit)
-            low, high = steps[j, i] - _SLACK, steps[j, i] + _SLACK
+            low, high = np.float32(steps[j, i]) - _SLACK, np.float32(steps[j, i]) + _SLACK
             out[i] = low if smooth < low else high if smooth > high else smooth
 
 
-def smoothed(steps: F32) -> F32:
-    """(rows, columns) whole numbers or NaN, without their terraces."""
-    before, after = steps.copy(), np.empty_like(steps)
+def smoothed(steps: U8, values: F32) -> F32:
+    """(rows, columns) `steps` without their terraces. `values` is the same with NaN for holes, and is used up."""
+    steps = np.require(steps, requirements=("C", "W"))
+    before, after = values, np.empty_like(values)
     for reach in _REACHES:
         bend = 2.0 if reach == 1 else 1.0
         in_parallel(partial(_blur_rows, steps, before, after, reach, bend), len(steps), 64)
