@@ -52,7 +52,9 @@ def drape(line: Line, terrain: Terrain) -> F32:
     position = np.column_stack([flat[:, 0], np.nan_to_num(y, nan=terrain.height_range[0]), flat[:, 1]])
     here = np.arange(len(y))
     vertices[..., :3] = position[:, None]
-    vertices[..., 3:6] = (position[here + (share < 1)] - position[here - np.append(False, share[:-1] < 1)])[:, None]
+    vertices[..., 3:6] = (position[here + (share < 1)] - position[here - np.append(False, share[:-1] < 1)])[
+        :, None
+    ]
     vertices[..., 6:10] = line.colour
     vertices[..., 10] = line.width / 2, -line.width / 2
     strip = vertices.reshape(-1, 11)

@@ -65,9 +65,9 @@ class Device:
         self.largest_texture = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         self.largest_point = float(GL.glGetFloatv(GL.GL_ALIASED_POINT_SIZE_RANGE)[1])
         self.most_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
-        old = number < (3, 3)
-        self.draw_instanced = draw_instanced.glDrawElementsInstancedARB if old else GL.glDrawElementsInstanced
-        self._divisor = instanced_arrays.glVertexAttribDivisorARB if old else GL.glVertexAttribDivisor
+        # macOS has only the extensions' names. Under EGL, PyOpenGL finds only the later ones.
+        self.draw_instanced = draw_instanced.glDrawElementsInstancedARB or GL.glDrawElementsInstanced
+        self._divisor = instanced_arrays.glVertexAttribDivisorARB or GL.glVertexAttribDivisor
         self.objects: set[Buffer | Texture | Program | Target] = set()
         self.uploaded = 0
         """Bytes, since the start."""
