@@ -1,0 +1,111 @@
+"""The commands that draw: `demo`, `render` and `map`."""
+
+from pathlib import Path
+from statistics import median, median_low
+from typing import cast
+
+from scatter_studio.cli import console
+from scatter_studio.errors import ScatterError
+from scatter_studio.exporters import check_target, chosen_layers, export
+from scatter_studio.images import write_image
+from scatter_studio.session import Session, demo_session
+
+type Point = tuple[float, float, float]
+
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".tga")
+
+
+def write_demo(folder: Path) -> None:
+    """The picture is the map where there is no OpenGL."""
+    session_file, model, picture = (folder / f"demo{suffix}" for suffix in (".scatter.json", ".glb", ".png"))
+    session = demo_session()
+    _check_untouched(session_file, session)
+    session.save(session_file, overwrite=True)
+    console.say(f"wrote {session_file}: {session.count:,} instances")
+    with console.progress_bar("Exporting") as progress:
+        export(session, model, terrain=True, progress=progress)
+    console.say(f"wrote {model}")
+    try:
+        from scatter_studio.render.offscreen import render_session
+
+        pixels = render_session(session, size=(1280, 720))[0]
+    except ScatterError as error:
+        from scatter_studio.exporters.review_map import draw_map
+
+        console.warn(f"the picture is the map, not the 3D view. {error}")
+        pixels = draw_map(session, "demo")
+    write_image(picture, pixels)
+    console.say(f"wrote {picture}")
+    console.warn(*console.warnings_of(session))
+
+
+def _check_untouched(path: Path, demo: Session) -> None:
+    """Someone may have gone on painting in the demo that an earlier run wrote."""
+    from scatter_studio.files import read_json
+
+    if path.is_file():
+        data = read_json(path)[0]
+        if not isinstance(data, dict) or data.get("digest") != demo.digest():
+            raise ScatterError(
+                f"{path}: holds another world than the demo's. Move it, or choose another folder."
+            )
+
+
+def _open(path: Path, picture: Path) -> Session:
+    if picture.suffix.lower() not in _SUFFIXES:
+        raise ScatterError(f"{picture}: is not the name of a picture. End it in .png or .jpg.")
+    with console.progress_bar(str(path)) as progress:
+        session = Session.load(path, progress=progress)
+    check_target(session, picture)
+    return session
+
+
+def write_render(
+    path: Path,
+    picture: Path,
+    eye: Point | None,
+    target: Point | None,
+    size: tuple[int, int],
+    frames: int,
+    quality: str,
+    hour: float | None,
+    as_json: bool,
+) -> None:
+    from scatter_studio.render.offscreen import render_session
+    from scatter_studio.render.settings import DEFAULT_HOUR, QualityName, Settings
+
+    if eye is not None and eye == target:
+        raise ScatterError("--eye and --target are the same point. Move one of them.")
+    settings = Settings(cast(QualityName, quality.lower()), DEFAULT_HOUR if hour is None else hour)
+    session = _open(path, picture)
+    pixels, stats = render_session(
+        session,
+        eye=eye,
+        target=target,
+        size=size,
+        frames=frames,
+        quality=settings.quality,
+        hour=settings.hour,
+    )
+    write_image(picture, pixels)
+    console.warn(*console.warnings_of(session))
+    drawn, calls = median_low(s.drawn for s in stats), median_low(s.draw_calls for s in stats)
+    triangles, frame_ms = median_low(s.triangles for s in stats), median(s.frame_ms for s in stats)
+    if as_json:
+        counts = {"instances": session.count, "drawn": drawn, "drawCalls": calls, "triangles": triangles}
+        times = {"cullMs": round(median(s.cull_ms for s in stats), 4), "frameMs": round(frame_ms, 4)}
+        console.say_json(counts | times | {"frames": len(stats), "output": str(picture)})
+    else:
+        console.say(
+            f"wrote {picture}: {drawn:,} of {session.count:,} instances in {calls} draw calls, "
+            f"{triangles:,} triangles, {frame_ms:.0f} ms a frame"
+        )
+
+
+def write_map(path: Path, picture: Path, side: int, layers: list[str] | None) -> None:
+    from scatter_studio.exporters.review_map import draw_map
+
+    session = _open(path, picture)
+    write_image(picture, draw_map(session, console.session_name(path), side, chosen_layers(session, layers)))
+    console.warn(*console.warnings_of(session))
+    console.say(f"wrote {picture}")
