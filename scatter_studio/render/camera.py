@@ -134,18 +134,17 @@ class Camera:
         self.move(_UP * max(floor + clearance - y, 0.0))
 
     def frame(self, terrain: Terrain, aspect: float = 1.6) -> None:
-        """Show the whole terrain from the south, a little to the east."""
+        """Show all the land from the south, a little to the east."""
         down, across = (np.linspace(0, 1, min(n, 33)) for n in terrain.heights.shape)
         rows, columns = (
             (way * (n - 1)).astype(int) for way, n in zip((down, across), terrain.heights.shape, strict=True)
         )
-        y = np.maximum(
-            terrain.heights[rows[:, None], columns],
-            -np.inf if terrain.water_level is None else terrain.water_level,
-        )
-        y = y if np.isfinite(y).sum() > 8 else np.full(y.shape, terrain.height_range[1])
+        y, water = terrain.heights[rows[:, None], columns], terrain.water_level
+        land = y >= (-np.inf if water is None else water)
+        if land.sum() < 16:  # Mostly sea or holes: show where the terrain would be.
+            land[:], y = True, np.full_like(y, terrain.height_range[1] if water is None else water)
         x, z = np.meshgrid((across - 0.5) * terrain.size[0], (down - 0.5) * terrain.size[1])
-        self._fit(np.stack([x, y, z], axis=-1)[np.isfinite(y)], aspect)
+        self._fit(np.stack([x, y, z], axis=-1)[land], aspect)
         self.keep_above(terrain)
 
     def frame_box(self, low: ArrayLike, high: ArrayLike, aspect: float = 1.6) -> None:

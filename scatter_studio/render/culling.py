@@ -238,7 +238,7 @@ def _impostor_runs(
     runs = instances = 0
     for row in range(len(chunks)):
         chunk = chunks[row]
-        if chunk.count == chunk.meshes or _side(chunk, planes) == _OUTSIDE:
+        if not chunk.count or _side(chunk, planes) == _OUTSIDE:
             continue
         away = _distance(chunk, eye)
         shown = _graded_at_least(chunk, records, size + size_per_metre * away)

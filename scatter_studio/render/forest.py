@@ -24,7 +24,7 @@ BANDS = 30.0, 90.0, 135.0
 
 LOD_INTERVAL = 0.25  # Seconds.
 _RETRY_INTERVAL = 0.5  # Seconds between passes over the chunks that wait for models, while more are coming.
-_BATCH = 40_000  # Instances taken from the session at a time.
+_BATCH = 16_000  # Instances taken from the session at a time.
 _NO_CHUNKS: I32 = np.zeros((0, 2), np.int32)
 _STEP = 1.25  # By which bands draw in, or thinning starts sooner, when a budget is exceeded.
 _THINNING = 2.5  # Pixels, below which impostors are thinned even when the budget has room.
@@ -116,7 +116,7 @@ class Forest:
     def _take_batch(self, session: Session) -> None:
         keys, self._backlog = self._backlog[: self._batch], self._backlog[self._batch :]
         placements, offsets = session.chunks(keys)
-        self._batch = min(max(_BATCH * len(keys) // max(len(placements), 1), 16), 4 * self._batch, 4096)
+        self._batch = min(max(_BATCH * len(keys) // max(len(placements), 1), 16), 4 * self._batch, 2048)
         records, complete = self.models.pack(placements)
         if not complete and self.models.loading:
             self._waiting.append(keys)

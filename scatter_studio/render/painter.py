@@ -24,7 +24,7 @@ from scatter_studio.render.shot import Shot
 type Step = Callable[[], None]
 """Part of a picture. Each sets all the state that it needs, so that other drawing may come between them."""
 
-_SHADOW_THINNING = 5.0  # Pixels of the map.
+_SHADOW_THINNING = 4.0  # Pixels of the map.
 _STRIP_PIXELS = 150_000
 _SLICE_POINTS = 15_000
 

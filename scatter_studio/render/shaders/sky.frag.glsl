@@ -12,7 +12,7 @@ void main() {
 
     vec2 overhead = ray.xz / (abs(ray.y) + 0.12) * vec2(0.11, 0.2) + 0.3;
     vec4 noise = texture2D(u_noise, SEA == 1 && ray.y < 0.0 ? wave_place(ray) : overhead) - 0.502;
-    float cloud = smoothstep(0.02, 0.5, noise.w + 0.3 * noise.x) * clamp(ray.y * 7.0, 0.0, 1.0);
+    float cloud = smoothstep(0.02, 0.5, noise.w + 0.16 * noise.x) * clamp(ray.y * 7.0, 0.0, 1.0);
     colour = mix(colour, 0.55 * u_horizon + 0.5 * u_ambient + 0.5 * u_direct, 0.8 * cloud);
 
 #if SEA

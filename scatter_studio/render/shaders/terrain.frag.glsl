@@ -59,7 +59,7 @@ void main() {
 
     vec2 ragged = point.xz + (broad.yz * 4.0 + fine.xw * 5.0) * u_cell;
     vec3 albedo = texture2D(u_biomes, map_place(ragged, u_biomes_size)).rgb;
-    albedo *= albedo * (0.72 + 0.28 * albedo);
+    albedo *= albedo * (0.58 + 0.34 * albedo);
     float green = clamp((albedo.g - albedo.r) * 14.0, 0.0, 1.0);
     albedo *= 1.0 + ((broad.x + vast.x) * 0.35 + fine.x * 0.7) * (0.45 + 0.55 * max(green, steep));
     albedo *= 1.0 + green * (broad.w * (1.0 - far) + vast.x * far + 0.5 * fine.w) * vec3(0.95, 0.3, 0.0);
