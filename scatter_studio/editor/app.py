@@ -1,0 +1,59 @@
+"""Starts Qt, the window and the background compilation."""
+
+import gc
+import signal
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from scatter_studio import exporters, props, render, session, terrain
+from scatter_studio.editor.theme import apply_theme
+from scatter_studio.editor.window import MainWindow
+
+_SWITCH_SECONDS = 0.0002
+"""Every OpenGL call gives up the GIL. At Python's usual 5 ms, getting it back from a busy thread, such as one
+that compiles kernels, would stretch a frame into seconds."""
+
+
+def application() -> QApplication:
+    """The one `QApplication`, themed."""
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("Scatter Studio")
+    apply_theme(app)
+    return app
+
+
+@contextmanager
+def editor_window(path: Path | None) -> Iterator[MainWindow]:
+    """The window, shown at once. The world and the kernels follow in the background."""
+    usual = sys.getswitchinterval(), sys.excepthook
+    window = MainWindow()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.excepthook = window.crashes.report
+    window.show()
+    QApplication.processEvents()
+    window.files.launch(path)
+    compiler = ThreadPoolExecutor(1, thread_name_prefix="warm-up")
+    # In the order of need. Collecting the compiler's many objects again and again would stall the UI.
+    for step in terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up, gc.freeze:
+        compiler.submit(step)
+    try:
+        yield window
+    finally:
+        compiler.shutdown(cancel_futures=True)
+        sys.setswitchinterval(usual[0])
+        sys.excepthook = usual[1]
+
+
+def main(path: Path | None) -> int:
+    app = application()
+    # Python would turn Ctrl+C into an error in some slot. This way the journal stays, as after any kill.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with editor_window(path) as window:
+        window.released.connect(lambda: app.exit(0))
+        return app.exec()

@@ -1,0 +1,74 @@
+"""The docked panels, and their remembered layout."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from scatter_studio.editor.preferences import Preferences
+
+_WIDTH = 340
+_PALETTE_HEIGHT = 262
+
+
+class Docks:
+    """The first panel has the top of the right side, and the others share the rest as tabs."""
+
+    def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget]) -> None:
+        self._window = window
+        self.all: dict[str, QDockWidget] = {}
+        window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks)
+        for title, panel in panels.items():
+            dock = self.all[title] = QDockWidget(title, window)
+            dock.setObjectName(title)
+            dock.setWidget(panel)
+            dock.setFeatures(
+                QDockWidget.DockWidgetFeature.DockWidgetMovable
+                | QDockWidget.DockWidgetFeature.DockWidgetClosable
+            )
+            dock.setAllowedAreas(Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea)
+            panel.setAutoFillBackground(True)
+            panel.setMinimumWidth(_WIDTH - 30)
+            dock.dockLocationChanged.connect(self._tidy_titles)
+            dock.visibilityChanged.connect(self._tidy_titles)
+        self.reset()
+
+    def reset(self) -> None:
+        first, *tabbed = self.all.values()
+        for dock in self.all.values():
+            self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+            dock.show()
+        for under, over in pairwise(tabbed):
+            self._window.tabifyDockWidget(under, over)
+        tabbed[0].raise_()
+        height = self._window.height() - 120
+        top = _PALETTE_HEIGHT if height > 760 else _PALETTE_HEIGHT - 78
+        self._window.resizeDocks([first], [_WIDTH], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([first, tabbed[0]], [top, height - top], Qt.Orientation.Vertical)
+        self._tidy_titles()
+
+    def bring_up(self, title: str) -> None:
+        self.all[title].show()
+        self.all[title].raise_()
+
+    def restore(self, preferences: Preferences) -> None:
+        if not self._window.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
+            self._window.resize(self._window.screen().availableSize().boundedTo(self._window.maximumSize()))
+        self.reset()
+        self._window.restoreState(QByteArray.fromBase64(preferences.layout.encode()))
+
+    def remember(self, preferences: Preferences) -> None:
+        preferences.geometry = bytes(self._window.saveGeometry().toBase64().data()).decode()
+        preferences.layout = bytes(self._window.saveState().toBase64().data()).decode()
+
+    def _tidy_titles(self) -> None:
+        """A tab already names its panel, so a title bar would only take room."""
+        for dock in self.all.values():
+            tabbed, blank = bool(self._window.tabifiedDockWidgets(dock)), dock.titleBarWidget()
+            if tabbed and blank is None:
+                dock.setTitleBarWidget(QWidget())
+            elif blank is not None and not tabbed:
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()

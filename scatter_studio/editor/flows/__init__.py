@@ -1,0 +1,1 @@
+"""What the commands do: each flow joins dialogs and jobs into one of the user's tasks."""

@@ -1,0 +1,63 @@
+"""The Edit menu, and the keys whose meaning depends on what is going on."""
+
+from scatter_studio.editor.panels.history import HistoryPanel
+from scatter_studio.editor.panels.hud import Hud
+from scatter_studio.editor.panels.world import random_seed
+from scatter_studio.editor.tools.toolbox import Toolbox
+from scatter_studio.errors import ScatterError
+from scatter_studio.session import Session
+from scatter_studio.session.events import Scatter
+
+
+class EditFlows:
+    def __init__(self, toolbox: Toolbox, history: HistoryPanel, hud: Hud) -> None:
+        self._toolbox, self._history, self._hud, self._document = (
+            toolbox,
+            history,
+            hud,
+            toolbox.bench.document,
+        )
+
+    def undo(self) -> None:
+        if self._toolbox.dragging:  # The stroke under way is the latest thing done.
+            self._toolbox.abort()
+        else:
+            self._document.edit("Undoing", Session.undo, self._forget_account)
+
+    def redo(self) -> None:
+        self._document.edit("Redoing", Session.redo, self._forget_account)
+
+    def reroll_stroke(self) -> None:
+        """The one chosen in the history, or else the last."""
+        chosen = self._history.chosen
+
+        def reroll(session: Session) -> str:
+            for event in [chosen, *reversed(session.events)]:
+                if isinstance(event, Scatter) and event.enabled:
+                    session.reroll(event.id)
+                    return str(session.report_of(event.id))
+            raise ScatterError("There is no stroke to re-roll yet. Paint one first.")
+
+        self._document.edit("Regrowing", reroll, self._toolbox.bench.reported.emit)
+
+    def reroll_world(self) -> None:
+        self._document.edit(
+            "Regrowing", lambda session: session.set_seed(random_seed()), self._forget_account
+        )
+
+    def delete(self) -> None:
+        if self._history.list.hasFocus():
+            self._history.delete()
+        else:
+            self._toolbox.act(lambda tool: tool.delete())
+
+    def escape(self) -> None:
+        if self._document.worker.title and not self._toolbox.dragging:
+            self._document.worker.cancel()
+        else:
+            self._toolbox.escape()
+            self._history.deselect()
+            self._hud.dismiss()
+
+    def _forget_account(self, _: object) -> None:
+        self._toolbox.bench.reported.emit("")

@@ -1,0 +1,1 @@
+"""The panels and bars. Each observes the document and calls it."""

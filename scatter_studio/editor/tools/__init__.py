@@ -1,0 +1,1 @@
+"""The tools. They take plain pointer events, so they work without a window."""

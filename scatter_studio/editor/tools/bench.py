@@ -1,0 +1,74 @@
+"""What the tools share: the document, the preset in hand and the brush's options."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from scatter_studio.editor.document import Document
+from scatter_studio.editor.quantity import RADIUS, SHARE, STRENGTH, VARIATION
+from scatter_studio.editor.shelf import PresetShelf
+from scatter_studio.editor.tools.controls import Number, Option
+from scatter_studio.scatter import Preset, Report
+from scatter_studio.session import Session
+from scatter_studio.session.events import DEFAULT_LAYER
+
+
+@dataclass(frozen=True)
+class Brush:
+    """The options at one moment, for a job that runs later."""
+
+    preset: Preset
+    radius: float
+    strength: float
+    hardness: float
+    variation: int
+    layer: str
+
+
+class Bench(QObject):
+    changed = Signal()
+    """The options, the hint or the overlay may be different."""
+    reported = Signal(str)
+    """The account of the last stroke."""
+
+    def __init__(self, document: Document, shelf: PresetShelf) -> None:
+        super().__init__(document)
+        self.document, self.shelf = document, shelf
+        self.previews = True
+        """Whether hovering shows what a click would place."""
+        self.radius = Number("Radius", RADIUS, 16.0, "The size of the brush ([ and ])")
+        self.strength = Number("Strength", STRENGTH, 1.0, "The share of the preset's density")
+        self.hardness = Number("Hardness", SHARE, 0.6, "How far out the brush is at full strength")
+        self.variation = Number(
+            "Variation",
+            VARIATION,
+            0,
+            "Painting a place twice adds nothing. Another variation gives other props.",
+            slider=False,
+        )
+        self.layer = Option("Layer", self.layer_names, "New props go on this layer", DEFAULT_LAYER)
+
+    def layer_names(self) -> list[tuple[str, str]]:
+        return [(layer.name, layer.name) for layer in self.document.state.layers]
+
+    def brush(self) -> Brush:
+        return Brush(
+            self.shelf.preset,
+            self.radius.value,
+            self.strength.value,
+            self.hardness.value,
+            round(self.variation.value),
+            self.layer.value,
+        )
+
+    def apply(self, title: str, stroke: Callable[[Session], Report]) -> None:
+        """Make an edit, and give its account."""
+        self.document.edit(title, stroke, self.report)
+
+    def report(self, account: object) -> None:
+        """Say what a stroke did, and why nothing shows of it if its layer is hidden."""
+        hidden = any(layer.hidden and layer.name == self.layer.value for layer in self.document.state.layers)
+        self.reported.emit(
+            f'{account} (the layer "{self.layer.value}" is hidden)' if hidden else str(account)
+        )
