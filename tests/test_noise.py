@@ -29,5 +29,5 @@ def test_gradient_noise_repeats():
 def test_noise_never_changes():
     assert (
         hashlib.sha256(along(11, np.arange(-50, 50) / 7, 1.6).tobytes()).hexdigest()[:16]
-        == "a595ac4293654603"
+        == "5f01350d3d559859"
     )

@@ -106,26 +106,23 @@ class Terrain:
     @staticmethod
     def from_source(source: TerrainSource, folder: Path) -> Terrain:
         """See `TerrainSource.open`."""
-        water_level = source.water_level
+        size, water_level = source.size, source.water_level
         if source.file:
             path = folder / source.file  # A link keeps its own name, whose suffix says how to read it.
             heights, source = load_heightmap(path.parent.resolve() / path.name, source)
+            size = source.size
         elif source.generate:
             source = generators.with_defaults(source)
-            heights, water_level = generators.generate(source), source.water_level
+            heights, size, water_level = generators.generate(source), source.size, source.water_level
         else:
-            heights, water_level = (
-                demo.heights().copy(),
-                demo.WATER_LEVEL if water_level is None else water_level,
-            )
+            heights, size = demo.heights().copy(), size or (demo.SIZE, demo.SIZE)
+            water_level = demo.WATER_LEVEL if water_level is None else water_level
             if source.height_range:
                 generators.stretch(heights, *source.height_range)
         if source.flip_x or source.flip_z:
             heights = heights[:: -1 if source.flip_z else 1, :: -1 if source.flip_x else 1].copy()
         terrain = Terrain.__new__(Terrain)
-        terrain._adopt(
-            source.file or "Terrain", heights, source.size or (demo.SIZE, demo.SIZE), water_level, source
-        )
+        terrain._adopt(source.file or "Terrain", heights, size, water_level, source)
         return terrain
 
     @staticmethod
