@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from scatter_studio.cli import values
 from scatter_studio.cli.console import say
+from scatter_studio.errors import ScatterError
 from scatter_studio.exporters.formats import FORMATS
 
 app = typer.Typer(
@@ -50,9 +51,11 @@ def _root(
 @app.command()
 def edit(session: Annotated[Path | None, Argument(metavar="[SESSION]", show_default=False)] = None) -> None:
     """Open the editor. The word "edit" may be left out."""
-    from scatter_studio.cli.launch import open_editor
+    if session is not None and not session.is_file():
+        raise ScatterError(f"{session}: there is no such session file. Check the path.")
+    from scatter_studio.editor import run
 
-    raise Exit(open_editor(session))
+    raise Exit(run(session))
 
 
 @app.command()

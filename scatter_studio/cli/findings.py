@@ -55,13 +55,15 @@ def _account(report: Report) -> dict[str, object]:
 
 def of_preset(preset: Preset, session: Session, place: str) -> Findings:
     """From a simulated fill of the session's terrain, which `place` names."""
-    found, catalog = session.explain(preset), session.catalog
+    catalog = session.catalog
+    found = session.explain(_with_known_categories(preset, catalog))
     rows, picks, problems = [], [], []
     for pick in found.picks:
-        name = f"picks[{pick.index}] {pick.category}"
-        blamed = pick.blamed if catalog.has(pick.category) else "category"
+        category = preset.picks[pick.index].category
+        name = f"picks[{pick.index}] {category}"
+        blamed = pick.blamed if catalog.has(category) else "category"
         if blamed == "category":
-            hint = suggestion(pick.category, catalog.categories)
+            hint = suggestion(category, catalog.categories)
             problems.append(f"{name} can never appear: the catalog has no such category. {hint}")
         elif blamed:
             limits = _limits(preset.picks[pick.index], blamed)
@@ -75,7 +77,7 @@ def of_preset(preset: Preset, session: Session, place: str) -> Findings:
         picks.append(
             {
                 "index": pick.index,
-                "category": pick.category,
+                "category": category,
                 **shares,
                 "placed": pick.placed,
                 "blamed": blamed,
@@ -103,6 +105,20 @@ def of_preset(preset: Preset, session: Session, place: str) -> Findings:
     return Findings(lines, figures | _account(found.report), problems)
 
 
+def _with_known_categories(preset: Preset, catalog: Catalog) -> Preset:
+    """The same rules with any model standing in for an unknown category, so that the rest can be explained."""
+
+    def known(pick: Pick) -> Pick:
+        same = {"family": pick.kin, "clump_pattern": pick.clump_pattern or pick.category}
+        return (
+            pick
+            if catalog.has(pick.category)
+            else pick.model_copy(update={"category": catalog.categories[0], **same})
+        )
+
+    return preset.model_copy(update={"picks": tuple(map(known, preset.picks))})
+
+
 def _limits(pick: Pick, reason: str) -> str:
     """The pick's own settings for a rule, such as ` (slopeMin 2.5)`."""
     starts = _FIELDS.get(reason, (reason,))
@@ -115,7 +131,7 @@ def of_catalog(catalog: Catalog) -> Findings:
     entries = sorted(catalog.own, key=lambda entry: (entry.category, entry.id))
     for entry in entries:
         catalog.request(entry.id)
-    rows, models, problems, warnings = [], [], [], []
+    rows, models, problems, warnings = [], [], list[str](), list[str]()
     for entry in entries:
         prop = catalog.prop(entry.id)
         (problems if prop.placeholder else warnings).extend(prop.warnings)

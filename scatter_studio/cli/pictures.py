@@ -1,12 +1,15 @@
 """The commands that draw: `demo`, `render` and `map`."""
 
+from itertools import count
 from pathlib import Path
 from statistics import median, median_low
 from typing import cast
 
+from scatter_studio.arrays import U8
 from scatter_studio.cli import console
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters import check_target, chosen_layers, export
+from scatter_studio.files import read_bytes
 from scatter_studio.images import write_image
 from scatter_studio.session import Session, demo_session
 
@@ -16,39 +19,37 @@ _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".tga")
 
 
 def write_demo(folder: Path) -> None:
-    """The picture is the map where there is no OpenGL."""
     session_file, model, picture = (folder / f"demo{suffix}" for suffix in (".scatter.json", ".glb", ".png"))
     session = demo_session()
-    _check_untouched(session_file, session)
+    _set_aside(session_file, session)
     session.save(session_file, overwrite=True)
     console.say(f"wrote {session_file}: {session.count:,} instances")
     with console.progress_bar("Exporting") as progress:
         export(session, model, terrain=True, progress=progress)
     console.say(f"wrote {model}")
-    try:
-        from scatter_studio.render.offscreen import render_session
-
-        pixels = render_session(session, size=(1280, 720))[0]
-    except ScatterError as error:
-        from scatter_studio.exporters.review_map import draw_map
-
-        console.warn(f"the picture is the map, not the 3D view. {error}")
-        pixels = draw_map(session, "demo")
-    write_image(picture, pixels)
+    write_image(picture, _demo_picture(session))
     console.say(f"wrote {picture}")
     console.warn(*console.warnings_of(session))
 
 
-def _check_untouched(path: Path, demo: Session) -> None:
-    """Someone may have gone on painting in the demo that an earlier run wrote."""
-    from scatter_studio.files import read_json
+def _demo_picture(session: Session) -> U8:
+    try:
+        from scatter_studio.render.offscreen import render_session
 
-    if path.is_file():
-        data = read_json(path)[0]
-        if not isinstance(data, dict) or data.get("digest") != demo.digest():
-            raise ScatterError(
-                f"{path}: holds another world than the demo's. Move it, or choose another folder."
-            )
+        return render_session(session, size=(1280, 720))[0]
+    except ScatterError as error:
+        from scatter_studio.exporters.review_map import draw_map
+
+        console.warn(f"the picture is the map, not the 3D view. {error}")
+        return draw_map(session, "demo")
+
+
+def _set_aside(path: Path, demo: Session) -> None:
+    """Someone may have gone on painting in the demo that an earlier run wrote."""
+    if path.is_file() and demo.digest().encode() not in read_bytes(path):
+        names = (path.with_name(f"demo-{n}.scatter.json") for n in count(2))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        console.warn(f"{path} held another world than the demo's, and is now {kept}.")
 
 
 def _open(path: Path, picture: Path) -> Session:

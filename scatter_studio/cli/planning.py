@@ -81,9 +81,9 @@ def plan(
                 raise ScatterError(
                     f"-o {pattern}: {field} means nothing here. Use {{name}}, {{seed}} or {{seed:03}}."
                 )
-    jobs = []
+    jobs, choices = [], list[Seed | None](seeds) or [None]
     for session in sessions:
-        for seed in seeds or [None]:
+        for seed in choices:
             paths = [Path(_fill(pattern, session, seed)) for pattern in outputs]
             exports = tuple(
                 (path, format_for(path, name).name) for path, name in zip(paths, named, strict=True)

@@ -7,11 +7,12 @@ from scatter_studio.cli.outcome import Failure, Result
 from scatter_studio.cli.planning import Job, Substitutes
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters import export
-from scatter_studio.files import read_model, validate
+from scatter_studio.files import read_json, validate
 from scatter_studio.progress import Progress, portion, silent
 from scatter_studio.props import Catalog
 from scatter_studio.scatter import Preset
-from scatter_studio.session import Session, SessionFile
+from scatter_studio.session import Session
+from scatter_studio.session.file import parse
 from scatter_studio.terrain import Terrain, TerrainSource
 
 _WHOLE_NUMBERS = {".png", ".raw", ".r16"}  # Heightmaps that need a range to be in metres.
@@ -41,6 +42,7 @@ def _make(job: Job, progress: Progress) -> Result:
         raise ScatterError(
             f"{job.session}: has no digest to verify against. Save it once from the editor or from Python."
         )
+    placements = session.placements  # Held, so that the digest and each export share one copy.
     digest = session.digest()
     matches = digest == session.saved_digest if options.verify else None
     written = []
@@ -58,7 +60,7 @@ def _make(job: Job, progress: Progress) -> Result:
     report = session.report
     return Result(
         seed=session.seed,
-        instances=session.count,
+        instances=len(placements),
         placed=report.placed,
         rejected=report.rejected,
         account=str(report),
@@ -73,7 +75,8 @@ def _terrain(session: Path, swap: Substitutes) -> Terrain | None:
     """The other heightmap, in the place of the session's: at its size, scale and water level unless told."""
     if not swap.terrain:
         return None
-    old, suffix = read_model(SessionFile, session).terrain, swap.terrain.suffix.lower()
+    data, text = read_json(session)
+    old, suffix = parse(data, str(session), text).terrain or TerrainSource(), swap.terrain.suffix.lower()
     if old.file:
         old_suffix = Path(old.file).suffix.lower()
         kept = {"size", "water_level"}

@@ -41,7 +41,11 @@ def export(
     chosen = format_for(path, format)
     main = chosen.main_file(path)
     check_target(session, main)
-    world = World(session, chosen_layers(session, layers) if chosen.has_layers else (), cell, terrain)
+    world = (
+        World(session, chosen_layers(session, layers), cell, terrain)
+        if chosen.has_layers
+        else session.terrain
+    )
     module, function = chosen.writer.split(".")
     write = getattr(import_module(f"{__name__}.{module}"), function)
     with replacing(main, named_by_user=main == path) as output:
@@ -55,9 +59,10 @@ def check_target(session: Session, path: Path) -> None:
     if "\0" in str(path) or path.is_dir():
         raise ScatterError(f"{path}: is a folder, or cannot be a file's name. Give the name of a file.")
     source = session.terrain.source
-    inputs = [session.path, source and source.file, session.catalog.source]
+    inputs: list[str | Path | None] = [session.path, source.file if source else None, session.catalog.source]
     inputs += [entry.file for entry in session.catalog.entries]
-    if path.exists() and any(Path(file).exists() and path.samefile(file) for file in filter(None, inputs)):
+    inputs += [mask for preset in session.presets.values() for mask in preset.masks]
+    if path.exists() and any(file and Path(file).exists() and path.samefile(file) for file in inputs):
         raise ScatterError(f"{path}: is one of the files that this world is made from. Choose another name.")
 
 
@@ -74,7 +79,7 @@ def chosen_layers(session: Session, layers: Iterable[str] | None) -> set[str] | 
 
 def warm_up() -> None:
     """Compile the kernels, so that the first export does not wait for them."""
-    from scatter_studio.exporters import text, world
+    from scatter_studio.exporters import ordering, text
 
     text.numbers([0.0])
-    world.warm_up()
+    ordering.warm_up()

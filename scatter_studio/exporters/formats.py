@@ -17,7 +17,7 @@ class Format:
     summary: str
     """A sentence for whoever is choosing."""
     writer: str
-    """`module.function` in this package. It takes a `World`, an `Output` and a `Progress`."""
+    """`module.function` here. It takes a `World` (a `Terrain` if it has no layers), `Output` and `Progress`."""
     target: Literal["unity", "unreal"] | None = None
     """The engine that a heightmap or density map is laid out for."""
     is_folder: bool = False

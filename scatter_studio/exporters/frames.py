@@ -22,7 +22,7 @@ class Frame:
     @property
     def matrix(self) -> Array:
         """(3, 3) Takes our directions to the engine's."""
-        return np.eye(3)[list(self.axes)] * np.array(self.signs)[:, None]
+        return np.diag(self.signs)[:, np.argsort(self.axes)]
 
     def positions(self, ours: F32) -> F32:
         """(n, 3) In the engine's axes and units."""

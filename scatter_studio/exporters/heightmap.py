@@ -11,7 +11,6 @@ from scatter_studio.arrays import F32
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters import frames
 from scatter_studio.exporters.output import Output
-from scatter_studio.exporters.world import World
 from scatter_studio.images import encode_png
 from scatter_studio.progress import Progress
 from scatter_studio.terrain import Terrain
@@ -58,12 +57,12 @@ def spacing(terrain: Terrain) -> tuple[float, float]:
     return terrain.size[0] / (columns - 1), terrain.size[1] / (rows - 1)
 
 
-def write(world: World, output: Output, progress: Progress, target: Target = "plain") -> None:
+def write(terrain: Terrain, output: Output, progress: Progress, target: Target = "plain") -> None:
     """A `.png`, or RAW under any other suffix. The figures go into a `.json` beside it."""
     suffix = output.main.suffix.lower()
     if suffix in (".exr", ".tif", ".tiff", ".jpg", ".jpeg", ".r32"):
         raise ScatterError(f"{output.main}: a heightmap is 16-bit PNG or RAW. End it in .png, .raw or .r16.")
-    data, figures = encode(world.terrain, target, png=suffix == ".png")
+    data, figures = encode(terrain, target, png=suffix == ".png")
     output.stream.write(data)
     output.add(f"{output.main.name}.json", figures)
     progress(1.0)

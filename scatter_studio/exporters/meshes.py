@@ -129,7 +129,7 @@ def _land(terrain: Terrain, altitude_range: tuple[float, float]) -> Surface:
     uvs = ((positions[:, ::2] / np.array(terrain.size, np.float32) + 0.5) * (pixels - 1) + 0.5) / pixels
     texture = Texture.from_pixels(terrain.colours(shape, altitude_range))
     material = Material("Terrain", texture=texture, wrap=("clamp", "clamp"))
-    return Surface(positions, normals.astype(np.float32, copy=False), uvs, None, triangles, material)
+    return Surface(positions, normals, uvs.astype(np.float32, copy=False), None, triangles, material)
 
 
 def texture_file(texture: Texture) -> str:

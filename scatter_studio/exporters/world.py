@@ -9,19 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from scatter_studio.arrays import F32, I32, I64, U64, Array
+from scatter_studio.arrays import F32, I32, U64, Array
 from scatter_studio.errors import ScatterError
-from scatter_studio.jit import in_parallel, kernel
-from scatter_studio.scatter.placements import Placements
-from scatter_studio.streams import scramble
+from scatter_studio.exporters.ordering import arrange
 
 if TYPE_CHECKING:
     from scatter_studio.session import Session
 
 CELL = 128.0
 """The usual side of a cell, in metres. It doubles until the terrain is at most 16 cells across."""
-_MOST_CELLS = 256  # Across, when the user chooses their size.
-_LEFT_OUT = np.iinfo(np.int64).max
+_MOST_CELLS = 128  # Across, when the user chooses their size.
 
 
 class Group(NamedTuple):
@@ -69,9 +66,8 @@ class World:
         self._all = p = session.placements
         chosen = [n for n, name in enumerate(p.layers) if layers is None or name in layers]
         reach = floor(max(self.terrain.size) / 2 / self.cell) + 1
-        self._order, self._starts = _arrange(
-            p, Names.of(p.layers, chosen), Names.of(p.props, range(len(p.props))), self.cell, reach
-        )
+        layer_ranks, prop_ranks = Names.of(p.layers, chosen), Names.of(p.props, range(len(p.props)))
+        self._order, self._starts = arrange(p, layer_ranks.codes, prop_ranks.codes, self.cell, reach)
         self._firsts = self._order[self._starts[:-1]]
         self._cells = np.clip(
             np.floor(p.position[self._firsts, ::2] / np.float64(self.cell)), -reach, reach - 1
@@ -93,7 +89,7 @@ class World:
         layers = self.layers.codes[self._all.layer_index[self._firsts]].tolist()
         props = self.props.codes[self._all.prop_index[self._firsts]].tolist()
         rows = starmap(range, pairwise(self._starts.tolist()))
-        return starmap(Group, zip(layers, props, *self._cells.astype(int).T.tolist(), rows, strict=True))
+        return map(Group, layers, props, *self._cells.astype(int).T.tolist(), rows, strict=True)
 
     def id(self, rows: slice) -> U64:
         return self._take(self._all.id, rows)
@@ -139,89 +135,3 @@ def _cell_size(side: float, asked: float | None) -> float:
             "Leave it out for the usual size."
         )
     return float(asked)
-
-
-def _arrange(p: Placements, layers: Names, props: Names, cell: float, reach: int) -> tuple[I64, I64]:
-    """The chosen rows in order, and where each group starts (and the last one ends).
-
-    Sorting plain numbers is several times faster than `argsort`, so each key packs the group, as much
-    of the id's hash as fits, and the row itself.
-    """
-    cells = (2 * reach) ** 2
-    group_of = np.where(
-        layers.codes[:, None] < 0,
-        -1,
-        (layers.codes[:, None] * np.int64(len(props.table)) + props.codes) * cells,
-    )
-    row_bits = len(p).bit_length()
-    shift = 63 - (len(layers.table) * len(props.table) * cells).bit_length()
-    ids, position = _plain(p.id).view(np.int64), _plain(p.position)
-    layer, prop = _plain(p.layer_index), _plain(p.prop_index)
-    keys = np.empty(len(p), np.int64)
-
-    def pack(start: int, stop: int) -> None:
-        _pack(ids, position, layer, prop, group_of, cell, reach, shift, row_bits, start, stop, keys)
-
-    in_parallel(pack, len(p), 1 << 17)
-    keys.sort()
-    order = keys[: np.searchsorted(keys, _LEFT_OUT)]
-    starts = np.empty(min(len(order), group_of.size * cells) + 1, np.int64)
-    return order, starts[: _unpack(order, ids, shift, row_bits, starts) + 1]
-
-
-def warm_up() -> None:
-    """Compile the kernels."""
-    ids, index, keys = _plain(np.zeros(0, np.int64)), _plain(np.zeros(0, np.int32)), np.zeros(1, np.int64)
-    _pack(ids, _plain(np.zeros((0, 3), np.float32)), index, index, keys[None], CELL, 0, 0, 0, 0, 0, keys)
-    _unpack(keys[:0], ids, 0, 0, keys)
-
-
-def _plain(array: Array) -> Array:
-    """A read-only, contiguous view, so that each kernel compiles once whatever it is given."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-@kernel
-def _pack(
-    ids: I64,
-    position: F32,
-    layer: I32,
-    prop: I32,
-    group_of: I64,
-    cell: float,
-    reach: int,
-    shift: int,
-    row_bits: int,
-    start: int,
-    stop: int,
-    keys: I64,
-) -> None:
-    for row in range(start, stop):
-        group = group_of[layer[row], prop[row]]
-        i = min(max(floor(position[row, 0] / cell), -reach), reach - 1) + reach
-        j = min(max(floor(position[row, 2] / cell), -reach), reach - 1) + reach
-        hashed = (scramble(ids[row]) & _LEFT_OUT) >> (63 - shift) >> row_bits << row_bits
-        keys[row] = _LEFT_OUT if group < 0 else (group + j * 2 * reach + i) << shift | hashed | row
-
-
-@kernel
-def _unpack(keys: I64, ids: I64, shift: int, row_bits: int, starts: I64) -> int:
-    """Turn sorted keys into rows, in place, settling ties by the whole hash. Returns the number of groups."""
-    groups, previous, run = 0, -1, 0
-    for n in range(len(keys)):
-        key = keys[n]
-        if key >> shift != previous >> shift:
-            starts[groups] = n
-            groups += 1
-        if key >> row_bits != previous >> row_bits:
-            run = n
-        previous = key
-        row, at = key & ((1 << row_bits) - 1), n
-        while at > run and scramble(ids[keys[at - 1]]) & _LEFT_OUT > scramble(ids[row]) & _LEFT_OUT:
-            keys[at] = keys[at - 1]
-            at -= 1
-        keys[at] = row
-    starts[groups] = len(keys)
-    return groups
