@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _TO_TEXTURE = np.array([(0.5, 0, 0, 0.5), (0, 0.5, 0, 0.5), (0, 0, 0.5, 0.5), (0, 0, 0, 1)])
 _NEAR_BELOW = 45.0  # Metres over the ground, above which there is no near map.
-_WIDEST = 2500.0  # Past this radius a tree is about one pixel of the map.
+_WIDEST = 3750.0  # Past this radius a tree is a few pixels of the map.
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def height_over_ground(camera: Camera, terrain: Terrain) -> float:
 def wide(camera: Camera, terrain: Terrain, sun: Triple, side: int) -> Cascade | None:
     whole = 0.62 * math.hypot(*terrain.size) + 10
     radius = _stepped(min(220 + 2.4 * height_over_ground(camera, terrain), whole))
-    if not side or radius > _WIDEST * 1.5:
+    if not side or radius > _WIDEST:
         return None
     room = np.maximum(np.divide(terrain.size, 2) - 0.55 * radius, 0)
     place = np.clip((camera.eye + camera.axes[2] * 0.7 * radius)[::2], -room, room)

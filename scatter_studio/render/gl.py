@@ -1,7 +1,7 @@
 """A thin layer over OpenGL 2.1 with instancing: buffers, textures, programs and render targets.
 
 vispy's gloo has no multisampled or depth targets, hand-made mipmaps or multi-draw, and one of its draw calls
-costs many times as much as one of these. vispy supplies the contexts.
+costs about four times as much as one of these. vispy supplies the contexts.
 """
 
 import ctypes
@@ -244,14 +244,14 @@ class Program:
             GL.glAttachShader(self.name, shader)
             GL.glDeleteShader(shader)
         self.divisors: tuple[int, ...] = ()
-        self._pointers: dict[Layout, list[tuple[object, ...]]] = {}
+        self._pointers: dict[Layout, list[tuple[tuple[int, ...], int]]] = {}
         for layout in layouts:
             stride = sum(np.dtype(form).itemsize for _, form, _ in layout.attributes)
             offset, self._pointers[layout] = 0, []
             for attribute, form, scaled in layout.attributes:
                 location = len(self.divisors)
                 GL.glBindAttribLocation(self.name, location, attribute)
-                pointer = location, int(form[0]), _TYPES[form[1]], scaled, stride, ctypes.c_void_p(offset)
+                pointer = (location, int(form[0]), _TYPES[form[1]], scaled, stride), offset
                 self._pointers[layout].append(pointer)
                 self.divisors += (int(layout.per_instance),)
                 offset += np.dtype(form).itemsize
@@ -287,11 +287,12 @@ class Program:
             self._shared = uniforms
             self.set(**uniforms)
 
-    def read(self, layout: Layout, buffer: Buffer) -> None:
-        """Take a layout's attributes from a buffer."""
+    def read(self, layout: Layout, buffer: Buffer, start: int = 0) -> None:
+        """Take a layout's attributes from a buffer, `start` bytes in."""
         buffer.bind()
-        for pointer in self._pointers[layout]:
-            GL_2_0.glVertexAttribPointer(*pointer)  # The wrapped call asks GLX for a context, even under EGL.
+        for form, offset in self._pointers[layout]:
+            # The wrapped call asks GLX for a context, even under EGL.
+            GL_2_0.glVertexAttribPointer(*form, ctypes.c_void_p(start + offset))
 
     def delete(self) -> None:
         GL.glDeleteProgram(self.name)

@@ -105,7 +105,7 @@ class GroundPass:
 
     def draw_terrain(self, shot: Shot, uniforms: Mapping[str, Any]) -> None:
         GL.glEnable(GL.GL_CULL_FACE)
-        fine = shot.quality.resolution > 0.7
+        fine = shot.quality.fine_ground
         for edges, counts, offsets in self._groups:
             program = self._device.program(
                 "terrain", (_GROUND,), SHADOWS=shot.shadows, EDGES=edges, FINE=fine, IMAGE=self._image

@@ -8,6 +8,7 @@ import numpy as np
 from scatter_studio.arrays import F32, U8, Array
 from scatter_studio.props import Prop
 from scatter_studio.props.raster import cameras_for, rasterise
+from scatter_studio.render.facing import as_lit
 from scatter_studio.render.mipmaps import keep_coverage, mipmaps
 
 TILE = 64
@@ -50,7 +51,7 @@ def bake_impostor(prop: Prop) -> Impostor:
         for bearing in 2 * math.pi * np.arange(_AROUND) / _AROUND
     ]
     cameras = cameras_for(directions, centre.astype(np.float64), 2 * radius, (TILE * _SAMPLES,) * 2)
-    tiles = rasterise(prop.parts, 0, cameras, (TILE, TILE), _SAMPLES)
+    tiles = rasterise([as_lit(part) for part in prop.parts], 0, cameras, (TILE, TILE), _SAMPLES)
     sheet = tiles.reshape(_UPWARD, _AROUND, TILE, TILE, -1).swapaxes(1, 2).reshape(*SHEET[::-1], -1)
     coverage = sheet[..., :1]
     means = sheet[..., 1:7] / np.maximum(coverage, 1e-6)

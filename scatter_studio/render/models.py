@@ -9,6 +9,7 @@ import numpy as np
 from scatter_studio.arrays import F32, I32, I64, U8, Array
 from scatter_studio.props import Catalog, Material, Part, Prop, Texture
 from scatter_studio.props.jobs import Job
+from scatter_studio.render.facing import has_crown_normals
 from scatter_studio.render.impostors import Impostor, bake_impostor, reach_from
 from scatter_studio.render.mipmaps import mipmaps
 from scatter_studio.render.records import SHAPE, pack, shape_of
@@ -24,6 +25,8 @@ class Model:
     parts: tuple[Part, ...]
     images: tuple[Mipmaps | None, ...]
     """One for each part. Parts that share a texture share the list."""
+    crowns: tuple[bool, ...]
+    """Whether each part `has_crown_normals`."""
     impostor: Impostor
     shape: tuple[int, float]
 
@@ -45,7 +48,8 @@ def _bake(catalog: Catalog, name: str) -> Model:
         impostor = bake_impostor(prop)
         shape = shape_of(2 * impostor.radius, reach_from(prop, np.zeros(3, np.float32)))
         images = tuple(_image_of(part.material) for part in prop.parts)
-        model = _models[prop] = Model(prop.parts, images, impostor, shape)
+        crowns = tuple(map(has_crown_normals, prop.parts))
+        model = _models[prop] = Model(prop.parts, images, crowns, impostor, shape)
     return model
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -25,8 +25,9 @@ type Step = Callable[[], None]
 """Part of a picture. Each sets all the state that it needs, so that other drawing may come between them."""
 
 _SHADOW_THINNING = 4.0  # Pixels of the map.
-_STRIP_PIXELS = 150_000
-_SLICE_POINTS = 15_000
+_STRIP_PIXELS = 80_000
+_SLICE_POINTS = 5_000
+_SLICE_TRIANGLES = 20_000
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Painter:
     ) -> list[Step]:
         """The work of one picture. `sliced` cuts the large draws up, for a picture made over several frames."""
         batches, shadows = self.props.batches(forest), shot.shadows
+        if sliced:
+            batches = [some for batch in batches for some in _batch_slices(batch, forest)]
         steps = list(self._shadow_steps(shot, uniforms, forest, batches, sliced))
         picture = self._target(shot.size, 0)
         target = self._target(shot.size, shot.quality.samples)
@@ -82,11 +85,12 @@ class Painter:
         strips = [(0, low, width, high - low) for low, high in pairwise(edges)]
         onto = partial(partial, self._onto, target)
         steps.append(onto(partial(GL.glClear, GL.GL_DEPTH_BUFFER_BIT)))
-        steps += [
-            onto(partial(self.props.draw_meshes, batch, uniforms, PICTURE, shadows)) for batch in batches
-        ]
+        for batch in batches:
+            draw = partial(self.props.draw_meshes, batch, uniforms, PICTURE, shadows)
+            # The nearest may fill the screen many times over, even one by one.
+            steps += [onto(draw, strip) for strip in strips] if batch.lod == 0 else [onto(draw)]
         steps += [onto(partial(self.ground.draw_terrain, shot, uniforms), strip) for strip in strips]
-        for some in _slices(runs, sliced) if runs else ():
+        for some in _run_slices(runs, sliced) if runs else ():
             steps.append(onto(partial(self.props.draw_impostors, some, uniforms, PICTURE, min(shadows, 1))))
         steps += [onto(partial(self.ground.draw_sky, shot, uniforms), strip) for strip in strips]
 
@@ -127,7 +131,7 @@ class Painter:
             if len(forest.store):
                 planes = frustum_planes(own["u_matrix"], shot.camera.eye)
                 runs = impostor_runs(forest.store, shot.camera.eye, planes, 0.0, own["u_thinning"][0])
-                for some in _slices(runs, sliced):
+                for some in _run_slices(runs, sliced):
                     yield onto(partial(self.props.draw_impostors, some, own, SHADOW))
             yield partial(self._in_map.__setitem__, target, contents)
 
@@ -168,7 +172,13 @@ def _caster_uniforms(cascade: Cascade, shot: Shot) -> dict[str, Any]:
     }
 
 
-def _slices(runs: Runs, sliced: bool) -> list[Runs]:
+def _batch_slices(batch: Batch, forest: Forest) -> Iterator[Batch]:
+    most = _SLICE_TRIANGLES // (int(forest.models.triangles[batch.model, batch.lod]) + 1) + 1
+    for first in range(0, batch.count, most):
+        yield replace(batch, first=first, count=min(most, batch.count - first))
+
+
+def _run_slices(runs: Runs, sliced: bool) -> list[Runs]:
     if not sliced:
         return [runs]
     cuts = np.flatnonzero(np.diff(np.cumsum(runs.count) // _SLICE_POINTS)) + 1

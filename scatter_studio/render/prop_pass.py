@@ -47,6 +47,8 @@ class Mesh:
     indices: Buffer
     offsets: tuple[int, ...]
     texture: Texture | None
+    back: float
+    """Multiplies the normals of back faces."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Batch:
     lod: int
     instances: Buffer
     count: int
+    first: int = 0
 
 
 class PropPass:
@@ -103,13 +106,14 @@ class PropPass:
         self._atlas.add(models.ready, len(self.meshes))
         for model in models.ready[len(self.meshes) :]:
             meshes = []
-            for part, image in zip(model.parts, model.images, strict=True):
+            for part, image, crown in zip(model.parts, model.images, model.crowns, strict=True):
                 if image and id(image) not in self._textures:
                     self._textures[id(image)] = Texture(self._device).fill(image, GL.GL_SRGB8_ALPHA8)
                 vertices = Buffer(self._device).fill(vertices_of(part))
                 indices = Buffer(self._device, indices=True).fill(np.concatenate(part.lods))
                 offsets = tuple(accumulate((lod.nbytes for lod in part.lods), initial=0))
-                meshes.append(Mesh(part, vertices, indices, offsets, self._textures.get(id(image))))
+                back = 1.0 if crown else -1.0
+                meshes.append(Mesh(part, vertices, indices, offsets, self._textures.get(id(image)), back))
             self.meshes.append(meshes)
 
     def batches(self, forest: Forest) -> list[Batch]:
@@ -137,14 +141,16 @@ class PropPass:
                 CUT_OUT=cut_out,
             )
             program.share(uniforms)
-            program.set(u_growth=part.growth[batch.lod], u_cutoff=material.alpha_cutoff or 0.0)
+            program.set(
+                u_growth=part.growth[batch.lod], u_cutoff=material.alpha_cutoff or 0.0, u_back=mesh.back
+            )
             if mesh.texture and textured:
                 along_u, along_v = (_WRAPS[wrap] for wrap in material.wrap)
                 mesh.texture.configure({GL.GL_TEXTURE_WRAP_S: along_u, GL.GL_TEXTURE_WRAP_T: along_v})
                 mesh.texture.bind("u_texture")
             (GL.glDisable if material.double_sided else GL.glEnable)(GL.GL_CULL_FACE)
             program.read(_VERTICES, mesh.vertices)
-            program.read(_INSTANCES, batch.instances)
+            program.read(_INSTANCES, batch.instances, batch.first * RECORD.itemsize)
             mesh.indices.bind()
             start = ctypes.c_void_p(mesh.offsets[batch.lod])
             self._device.draw_instanced(GL.GL_TRIANGLES, corners, GL.GL_UNSIGNED_INT, start, batch.count)

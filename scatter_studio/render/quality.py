@@ -32,6 +32,11 @@ class Quality:
     near_shadows: int
     """The side of the sharp shadow map around the camera, or 0."""
 
+    @property
+    def fine_ground(self) -> bool:
+        """Whether the ground has its finest detail, which a picture at low resolution would lose anyway."""
+        return self.resolution > 0.7
+
 
 # The low levels are for software renderers, which pay by the pixel: there a large impostor is dearer than a mesh.
 LADDER = (

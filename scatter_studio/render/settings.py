@@ -33,7 +33,7 @@ class FrameStats:
     per_lod: tuple[int, int, int, int] = (0, 0, 0, 0)
     """Instances sent as LOD0, LOD1, LOD2 and impostors."""
     draw_calls: int = 0
-    """In the colour pass: props, terrain, water and sky."""
+    """In the colour pass: props, terrain, water and sky. A picture built over several frames counts as if whole."""
     triangles: int = 0
     """An impostor counts as two."""
     cull_ms: float = 0.0

@@ -5,6 +5,7 @@ import numpy as np
 from scatter_studio.arrays import U8
 from scatter_studio.props import Prop
 from scatter_studio.props.raster import render, view_axes
+from scatter_studio.render.facing import as_lit
 
 _FROM = (0.55, 0.42, 1.0)
 _KEY = np.array([-0.25, 0.72, 0.65])
@@ -17,7 +18,8 @@ def thumbnail(prop: Prop, side: int) -> U8:
     seen = np.concatenate([part.positions[part.lods[0].ravel()] for part in prop.parts]) @ axes.T
     low, high = seen.min(axis=0), seen.max(axis=0)
     extent = 1.06 * max(float((high - low)[:2].max()), 1e-6)
-    picture = render(prop, _FROM, side, samples=3, centre=(low + high) / 2 @ axes, extent=extent)
+    lit = Prop(prop.name, tuple(map(as_lit, prop.parts)))
+    picture = render(lit, _FROM, side, samples=3, centre=(low + high) / 2 @ axes, extent=extent)
     key = np.maximum(0.8 * picture.normal @ _KEY + 0.2, 0)[..., None]
     light = key * _KEY_COLOUR + (0.75 + 0.25 * picture.normal[..., 1:2]) * _SKY_COLOUR
     colour = (picture.albedo * light).clip(0, 1) ** (1 / 2.2)

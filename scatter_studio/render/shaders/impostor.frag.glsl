@@ -27,12 +27,13 @@ void main() {
 #if ROLE == 1
     gl_FragColor = vec4(1.0);
 #else
-    float sun = v_sun.w;
+    float open = 1.0;
 #if SHADOWS > 0
-    sun *= wide_light(v_wide + tile.x * v_wide_right + tile.y * v_wide_up);
+    open = wide_light(v_wide + tile.x * v_wide_right + tile.y * v_wide_up);
 #endif
     // The normal is left short where a pixel averages many, which is nearer to their mean light.
-    vec3 colour = albedo.rgb * albedo.rgb * v_tint * prop_light(dot(normal, v_sun.xyz), dot(normal, v_up), sun);
+    vec3 lit = prop_light(dot(normal, v_sun.xyz), dot(normal, v_up), v_sun.w, open);
+    vec3 colour = albedo.rgb * albedo.rgb * v_tint * lit;
     gl_FragColor = vec4(display(mix(colour, v_haze.rgb, v_haze.a)), cover);
 #endif
 }

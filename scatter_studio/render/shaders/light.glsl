@@ -16,9 +16,9 @@ vec3 light(float facing, float upward, float sun, float sky) {
     return u_direct * (max(facing, 0.0) * sun) + mix(bounce, u_ambient, 0.5 + 0.5 * upward) * sky;
 }
 
-// Props wrap the sun a little past their edge, as light passes through leaves.
-vec3 prop_light(float facing, float upward, float sun) {
-    return light(0.8 * facing + 0.2, upward, sun, 1.1);
+// Light passes through leaves, so the sun wraps a little past a prop's edge and into other props' shadows.
+vec3 prop_light(float facing, float upward, float sun, float open) {
+    return light(0.8 * facing + 0.2, upward, sun * (0.16 + 0.84 * open), 1.1);
 }
 
 vec3 horizon_colour(vec3 ray) {

@@ -5,6 +5,7 @@
 
 uniform sampler2D u_texture;
 uniform float u_cutoff;
+uniform float u_back;
 uniform vec4 u_highlight;  // sRGB, and how much of it to mix in.
 uniform vec2 u_opacity;    // In the open, and when hidden.
 
@@ -27,8 +28,8 @@ void main() {
     gl_FragColor = vec4(1.0);
 #else
     vec3 normal = v_normal.xyz * inversesqrt(dot(v_normal.xyz, v_normal.xyz) + 1e-8);
-    normal = gl_FrontFacing ? normal : -normal;
-    vec3 colour = albedo.rgb * prop_light(dot(normal, u_sun), normal.y, v_normal.w * unshadowed());
+    normal = gl_FrontFacing ? normal : u_back * normal;
+    vec3 colour = albedo.rgb * prop_light(dot(normal, u_sun), normal.y, v_normal.w, unshadowed());
     colour = mix(colour, deep_water(), clamp(v_depth * 30.0, 0.0, 1.0) * min(0.55 + 0.2 * v_depth, 0.95));
     gl_FragColor = vec4(display(mix(colour, v_haze.rgb, v_haze.a)), cover);
 #endif

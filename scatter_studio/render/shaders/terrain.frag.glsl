@@ -72,7 +72,7 @@ void main() {
     float shore = fwidth(depth) + 0.01;
     if (wall) {  // A cut through the ground: a rim of soil, then rock.
         float below = v_normal.w / max(u_terrain_size.x, u_terrain_size.y);
-        vec3 rock = vec3(0.125, 0.105, 0.09) * (1.0 + 0.5 * (broad.w + broad.x + fine.x));
+        vec3 rock = vec3(0.125, 0.105, 0.09) * (1.0 + 0.2 * broad.x + 0.5 * fine.x);
         albedo = mix(mix(albedo, vec3(0.075, 0.05, 0.035), 0.8), rock, smoothstep(0.002, 0.012, below));
         sun = 1.0;
         sky = 1.3;
