@@ -8,6 +8,10 @@ import math
 from scatter_studio.jit import inline
 from scatter_studio.streams import draw, start, uniform
 
+_ROW = (
+    0x9E3779B1  # Near 2^32 over the golden ratio, so that the lattice repeats only after some 50,000 units.
+)
+
 
 @inline
 def _state(key: int, i: int, j: int) -> int:
@@ -32,8 +36,14 @@ def _blend(a: float, b: float, c: float, d: float, u: float, v: float) -> float:
 def value_noise(key: int, x: float, z: float) -> float:
     """Smooth noise from 0 to 1, with one feature to a unit. `key` comes from `stream_key`."""
     i, j = math.floor(x), math.floor(z)
-    a, b = uniform(_state(key, i, j), 0), uniform(_state(key, i + 1, j), 0)
-    c, d = uniform(_state(key, i, j + 1), 0), uniform(_state(key, i + 1, j + 1), 0)
+    # The lattice is one stream, read row by row, which spares the brush a hash for each corner.
+    state, k = key & 0xFFFFFFFF, i + j * _ROW
+    a, b, c, d = (
+        uniform(state, k),
+        uniform(state, k + 1),
+        uniform(state, k + _ROW),
+        uniform(state, k + _ROW + 1),
+    )
     return _blend(a, b, c, d, x - i, z - j)
 
 

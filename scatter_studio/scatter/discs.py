@@ -28,7 +28,7 @@ def make_grid(
 ) -> Grid:
     """An empty grid over a box, for so many questions about discs that mostly have this radius."""
     span = max(east - west, south - north, 1e-3)
-    pitch = max(2.001 * radius, span / math.sqrt(places), span / (SIDE - 1))
+    pitch = max(1.001 * radius, span / math.sqrt(places), span / (SIDE - 1))
     side = int(span / pitch) + 1
     for n in range(side * side):
         heads[n] = 0

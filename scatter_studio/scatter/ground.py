@@ -14,7 +14,7 @@ from scatter_studio.arrays import F32, F64, I64, U8, Array
 from scatter_studio.jit import inline, kernel
 from scatter_studio.noise import value_noise
 from scatter_studio.scatter import reasons, sun
-from scatter_studio.scatter.lattice import luck
+from scatter_studio.scatter.lattice import lucks
 from scatter_studio.scatter.masks import Mask
 from scatter_studio.scatter.presets import Preset
 from scatter_studio.scatter.regions import blend, fade
@@ -50,10 +50,11 @@ class Ground:
         picks = self.picks
         self._edge_key = key("edge") if any(pick.slope_fade or pick.alt_fade for pick in picks) else None
         self._has_biomes = any(pick.biomes for pick in picks)
+        self._mask_key = key("mask")
+        uses = [(pick.mask, pick.mask_channel, pick.mask_invert) if pick.mask else None for pick in picks]
         self._masks = [
-            (n, site.masks[pick.mask].channel(pick.mask_channel), pick.mask_invert, key("mask"))
-            for n, pick in enumerate(picks)
-            if pick.mask
+            (np.flatnonzero([other == use for other in uses]), site.masks[use[0]].channel(use[1]), use[2])
+            for use in dict.fromkeys(filter(None, uses))
         ]
         self._clump_key = key("clump") if any(pick.clump_size for pick in picks) else None
         patterns = [
@@ -74,13 +75,13 @@ class Ground:
         land = (terrain.heights, *terrain.size)
         verdicts, y, slope = _bands(rules, *land, self._water, x, z)
         if self._edge_key is not None:
-            _edges(verdicts, rules, y, slope, index, self._edge_key)
+            _edges(verdicts, rules, y, slope, lucks(self._edge_key, index))
         if self._has_biomes:
             _biomes(verdicts, rules, y, slope, *self._altitude_range, self._water)
-        for pick, image, invert, key in self._masks:
-            _mask(verdicts[pick], image, invert, *terrain.size, x, z, index, key)
+        for members, image, invert in self._masks:
+            _mask(verdicts, members, image, invert, *terrain.size, x, z, lucks(self._mask_key, index))
         if self._clump_key is not None:
-            _clumps(verdicts, rules, self._pattern_keys, x, z, index, self._clump_key)
+            _clumps(verdicts, rules, self._pattern_keys, x, z, lucks(self._clump_key, index))
         if self._has_curvature:
             _curvature(verdicts, rules, *land, x, z, y)
         if self._has_sun:
@@ -131,14 +132,16 @@ def vigour(rule: np.record, y: float, slope: float) -> tuple[float, float]:
 
 
 @kernel
-def _edges(verdicts: U8, rules: Array, y: F64, slope: F64, index: I64, key: int) -> None:
-    for n in range(len(y)):
-        chance = luck(key, index[n])
-        for pick in range(len(rules)):
-            if verdicts[pick, n] == reasons.PASSED:
-                by_slope, by_altitude = vigour(rules[pick], y[n], slope[n])
-                if chance >= by_slope * by_altitude:
-                    verdicts[pick, n] = reasons.SLOPE_EDGE if chance >= by_slope else reasons.ALTITUDE_EDGE
+def _edges(verdicts: U8, rules: Array, y: F64, slope: F64, luck: F64) -> None:
+    for pick in range(len(rules)):
+        rule, row = rules[pick], verdicts[pick]
+        for n in range(len(y)):
+            on_slope_edge = (slope[n] < rule.slope_full_min) | (slope[n] > rule.slope_full_max)
+            on_altitude_edge = (y[n] < rule.alt_full_min) | (y[n] > rule.alt_full_max)
+            if (on_slope_edge | on_altitude_edge) & (row[n] == reasons.PASSED):
+                by_slope, by_altitude = vigour(rule, y[n], slope[n])
+                if luck[n] >= by_slope * by_altitude:
+                    row[n] = reasons.SLOPE_EDGE if luck[n] >= by_slope else reasons.ALTITUDE_EDGE
 
 
 @kernel
@@ -154,15 +157,16 @@ def _biomes(verdicts: U8, rules: Array, y: F64, slope: F64, low: float, high: fl
 
 @kernel
 def _mask(
-    verdicts: U8, image: F32, invert: bool, width: float, depth: float, x: F32, z: F32, index: I64, key: int
+    verdicts: U8, picks: I64, image: F32, invert: bool, width: float, depth: float, x: F32, z: F32, luck: F64
 ) -> None:
     rows, columns = image.shape
     for n in range(len(x)):
-        if verdicts[n] == reasons.PASSED:
-            u = min(max((x[n] / width + 0.5) * columns - 0.5, 0.0), columns - 1.0)
-            v = min(max((z[n] / depth + 0.5) * rows - 0.5, 0.0), rows - 1.0)
-            if (luck(key, index[n]) < blend(image, u, v)) == invert:  # type: ignore[arg-type]
-                verdicts[n] = reasons.MASK
+        u = min(max((x[n] / width + 0.5) * columns - 0.5, 0.0), columns - 1.0)
+        v = min(max((z[n] / depth + 0.5) * rows - 0.5, 0.0), rows - 1.0)
+        if (luck[n] < blend(image, u, v)) == invert:  # type: ignore[arg-type]
+            for pick in picks:
+                if verdicts[pick, n] == reasons.PASSED:
+                    verdicts[pick, n] = reasons.MASK
 
 
 _CLUMP_EDGE = 0.16
@@ -174,25 +178,29 @@ def _clump_rank(key: int, u: float, v: float) -> float:
     """Smooth noise that is spread evenly from 0 to 1, so that a threshold is a share of the ground."""
     # Each octave is turned by a Pythagorean angle, which hides the noise's square grid.
     coarse = value_noise(key, 0.8 * u + 0.6 * v, 0.8 * v - 0.6 * u)
-    fine = value_noise(key + 1, (12 * u - 5 * v) / 6, (12 * v + 5 * u) / 6)
-    return fade(fade(0.5 + (0.7 * coarse + 0.3 * fine - 0.5) * 1.02))
+    fine = value_noise(key + 1, 1.92 * u - 0.8 * v, 1.92 * v + 0.8 * u)
+    return fade(fade(0.5 + (0.7 * coarse + 0.3 * fine - 0.5) * 0.95))
 
 
 @kernel
-def _clumps(verdicts: U8, rules: Array, patterns: I64, x: F32, z: F32, index: I64, key: int) -> None:
-    for n in range(len(x)):
-        fray = luck(key, index[n]) - 0.5
-        pattern, size, rank = 0, 0.0, 0.0
-        for pick in range(len(rules)):
-            rule = rules[pick]
-            if rule.clump_size and verdicts[pick, n] == reasons.PASSED:
-                if pattern != patterns[pick] or size != rule.clump_size:
-                    pattern, size = patterns[pick], rule.clump_size
-                    rank = _clump_rank(pattern, x[n] / size, z[n] / size)
-                share = rule.clump_coverage
-                inside = share == 1 or rank < share + fray * min(_CLUMP_EDGE, 2 * share, 2 - 2 * share)
-                if inside == (rule.clump_invert != 0):
-                    verdicts[pick, n] = reasons.CLUMP
+def _clumps(verdicts: U8, rules: Array, patterns: I64, x: F32, z: F32, luck: F64) -> None:
+    rank, pattern, size = np.empty(len(x)), 0, 0.0
+    for pick in range(len(rules)):
+        rule, row = rules[pick], verdicts[pick]
+        if not rule.clump_size:
+            continue
+        if pattern != patterns[pick] or size != rule.clump_size:
+            pattern, size = patterns[pick], rule.clump_size
+            for n in range(len(x)):
+                rank[n] = -1.0  # Worked out when a pick first needs it.
+        share, per_metre, invert = rule.clump_coverage, 1 / size, rule.clump_invert != 0
+        fray = min(_CLUMP_EDGE, 2 * share, 2 - 2 * share)
+        for n in range(len(x)):
+            if (row[n] == reasons.PASSED) & (rank[n] < 0):
+                rank[n] = _clump_rank(pattern, x[n] * per_metre, z[n] * per_metre)
+        for n in range(len(x)):
+            inside = (share == 1) | (rank[n] < share + (luck[n] - 0.5) * fray)
+            row[n] = reasons.CLUMP if (row[n] == reasons.PASSED) & (inside == invert) else row[n]
 
 
 @kernel

@@ -57,6 +57,18 @@ def luck(key: int, index: int) -> float:
 
 
 @kernel
+def lucks(key: int, index: I64) -> F64:
+    """`luck` for many candidates. Those of one cell lie together, and share the start of its stream."""
+    out, cell, state = np.empty(len(index)), -1, 0
+    for n in range(len(index)):
+        if index[n] >> NUMBER_BITS != cell:
+            cell = index[n] >> NUMBER_BITS
+            state = start(key, cell)
+        out[n] = uniform(state, index[n] & ((1 << NUMBER_BITS) - 1))
+    return out
+
+
+@kernel
 def chances(key: int, ids: I64) -> F64:
     """A fixed draw from 0 up to 1 for each of some ids, or any other integers."""
     out = np.empty(len(ids))

@@ -7,7 +7,7 @@ import numpy as np
 from scatter_studio.arrays import F32, I32, I64, U8, Array
 from scatter_studio.jit import kernel
 from scatter_studio.scatter import reasons
-from scatter_studio.scatter.lattice import LOCAL_BITS, index_of, luck
+from scatter_studio.scatter.lattice import LOCAL_BITS, index_of, lucks
 
 TRIAL = np.dtype(
     [("x", np.float32), ("z", np.float32), ("local", np.int32), ("pick", np.uint8), ("verdict", np.uint8)],
@@ -65,20 +65,21 @@ def enqueue(
     count, tiers = len(x), queues.passed.shape[1]
     # A pass to each pick, without branches, so that the loops run on vectors.
     outcome, picks = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
-    left = np.zeros(count)
+    left, nothing = np.zeros(count, np.float32), np.float32(0)
     for pick in range(len(rules)):
-        row, weight = verdicts[pick], rules[pick].weight
+        row, weight = verdicts[pick], np.float32(rules[pick].weight)
         for n in range(count):
             outcome[n] = max(outcome[n], row[n])
-            left[n] += weight if row[n] == reasons.PASSED else 0.0
+            left[n] += weight if row[n] == reasons.PASSED else nothing
+    draws = lucks(key, index)
     for n in range(count):
-        left[n] *= luck(key, index[n])
+        left[n] *= draws[n]
     for pick in range(len(rules)):
-        row, weight = verdicts[pick], rules[pick].weight
+        row, weight = verdicts[pick], np.float32(rules[pick].weight)
         for n in range(count):
             passes = row[n] == reasons.PASSED
-            picks[n] = pick if passes & (left[n] >= 0) else picks[n]
-            left[n] -= weight if passes else 0.0
+            picks[n] = pick if passes & (left[n] >= nothing) else picks[n]
+            left[n] -= weight if passes else nothing
 
     trials, tally, cursor = queues.trials, queues.tally, np.empty(tiers + 1, np.int64)
     for t in range(first_tile, first_tile + len(bounds) - 1):
