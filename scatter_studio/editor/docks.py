@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from scatter_studio.editor.preferences import Preferences
 
+_LARGEST = QSize(1920, 1200)
 _WIDTH = 340
 _PALETTE_HEIGHT = 262
 
@@ -38,10 +39,12 @@ class Docks:
     def reset(self) -> None:
         first, *tabbed = self.all.values()
         for dock in self.all.values():
+            dock.hide()  # Stacked for a moment, they would stretch the window.
             self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-            dock.show()
         for under, over in pairwise(tabbed):
             self._window.tabifyDockWidget(under, over)
+        for dock in self.all.values():
+            dock.show()
         tabbed[0].raise_()
         height = self._window.height() - 120
         top = _PALETTE_HEIGHT if height > 760 else _PALETTE_HEIGHT - 78
@@ -55,7 +58,7 @@ class Docks:
 
     def restore(self, preferences: Preferences) -> None:
         if not self._window.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
-            self._window.resize(self._window.screen().availableSize().boundedTo(self._window.maximumSize()))
+            self._window.resize(self._window.screen().availableSize().boundedTo(_LARGEST))
         self.reset()
         self._window.restoreState(QByteArray.fromBase64(preferences.layout.encode()))
 

@@ -59,6 +59,7 @@ class ViewportInput(QObject):
         self._flight = Timer(self, 8, self._fly, repeat=True)
         viewport.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         viewport.setMouseTracking(True)
+        viewport.setTabletTracking(True)
         viewport.setCursor(Qt.CursorShape.CrossCursor)
         viewport.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         viewport.installEventFilter(self)
@@ -70,13 +71,9 @@ class ViewportInput(QObject):
     @override
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if isinstance(event, QTabletEvent):
-            # Ignored, it comes back as a mouse event, so that a pen's buttons move the camera like a mouse's.
-            self._pressure = None if kind == _Type.TabletMove and not event.buttons() else event.pressure()
-            self._eraser = event.pointerType() == QPointingDevice.PointerType.Eraser
-            event.ignore()
-        elif isinstance(event, QMouseEvent):
-            self._mouse(event)
+        if isinstance(event, QMouseEvent | QTabletEvent):
+            self._button_event(event)
+            event.accept()  # Or Qt would send a pen's event again as a mouse's.
             return True
         elif isinstance(event, QWheelEvent):
             self._wheel(event)
@@ -113,13 +110,13 @@ class ViewportInput(QObject):
         self._toolbox.move(pointer)
         self.pointed.emit(pointer)
 
-    def _mouse(self, event: QMouseEvent) -> None:
+    def _button_event(self, event: QMouseEvent | QTabletEvent) -> None:
         pixel, kind, button = self._note(event), event.type(), event.button()
-        if event.pointerType() not in (QPointingDevice.PointerType.Pen, QPointingDevice.PointerType.Eraser):
-            self._pressure, self._eraser = None, False
-        if kind == _Type.MouseMove:
+        self._pressure = event.pressure() if isinstance(event, QTabletEvent) else None
+        self._eraser = event.pointerType() == QPointingDevice.PointerType.Eraser
+        if kind in (_Type.MouseMove, _Type.TabletMove):
             self._moved(pixel, event.buttons())
-        elif kind == _Type.MouseButtonRelease:
+        elif kind in (_Type.MouseButtonRelease, _Type.TabletRelease):
             if button == self._camera_button:
                 self._let_go()
             elif button == _Button.LeftButton and (pointer := self._pointer()):

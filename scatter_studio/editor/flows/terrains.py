@@ -63,7 +63,7 @@ class TerrainFlows:
     def _regrow(self, change: Callable[[Session], object], preface: str = "") -> None:
         def summarise(regrowth: object) -> None:
             if regrowth is not None and (preface or self._document.state.events):
-                self._document.noticed.emit(f"{preface}{regrowth}")
+                self._document.noticed.emit(f"{preface}Regrown: {regrowth}")
 
         self._document.edit("Regrowing", change, summarise)
 

@@ -159,7 +159,7 @@ class Inspector(QWidget):
         self._document.edit(
             "Regrowing",
             lambda session: session.apply_preset(preset),
-            lambda regrowth: self._document.noticed.emit(str(regrowth)),
+            lambda regrowth: self._document.noticed.emit(f"Regrown: {regrowth}"),
         )
 
     def _show_folder(self) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from scatter_studio.editor.number_field import NumberField
 from scatter_studio.editor.tools.controls import Action, Number, Option
@@ -24,7 +24,11 @@ class OptionsBar(QToolBar):
         self._title.setContentsMargins(7, 0, 6, 0)
         self._page = boxed(row())
         self._row = row(self._title, self._page, None)
-        self.addWidget(boxed(self._row))
+        self.holder = boxed(self._row)
+        self.holder.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+        )  # Never widen the window.
+        self.addWidget(self.holder)
         toolbox.bench.changed.connect(self._refresh)
         self._refresh()
 

@@ -43,7 +43,7 @@ def verges(path: ArrayLike, reach: float) -> F64:
 
 
 class OutlineTool(Tool):
-    """Clicks add corners until Enter or a double-click. A single drag draws the whole line."""
+    """Clicks add corners until Enter, a double-click or a click on an end. A single drag draws the whole line."""
 
     colour = ADDING
 
@@ -89,7 +89,8 @@ class OutlineTool(Tool):
         return Overlay(lines=tuple(lines), dots=(handles(self.document.terrain, self.points, self.colour),))
 
     def press(self, pointer: Pointer) -> None:
-        if self.closed and self.complete and pointer.nearest(self.points[:1]) is not None:
+        ends = [*self.points[-1:], *self.points[: self.closed]]
+        if self.complete and pointer.nearest(ends, CLICK_PIXELS + 2) is not None:
             self.confirm()
             return
         self._before_drag, self._last = len(self.points), pointer
