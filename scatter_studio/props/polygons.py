@@ -1,10 +1,12 @@
 """Splits polygons into triangles."""
 
+from collections import deque
+
 import numpy as np
 
 from scatter_studio.arrays import F64, I64
 
-_LARGEST_CONCAVE = 512  # Corners. Clipping ears takes cubic time at worst.
+_LARGEST_CONCAVE = 1024  # Corners. Clipping ears takes quadratic time, and more at worst.
 
 
 def triangulate(corners: F64, sizes: I64) -> I64:
@@ -42,10 +44,12 @@ def _clip_ears(points: F64, normal: F64) -> list[tuple[int, int, int]]:
             min(turn(a, b, p), turn(b, c, p), turn(c, a, p)) >= 0 for p in others
         )
 
-    left, triangles = list(range(len(flat))), []
-    while len(left) > 2:
-        tips = ((left[k - 2], left[k - 1], left[k]) for k in range(len(left)))
-        ear = next((tip for tip in tips if is_ear(*tip)), (left[0], left[1], left[2]))
-        triangles.append(ear)
-        left.remove(ear[1])
-    return triangles
+    left, triangles, misses = deque(range(len(flat))), [], 0
+    while len(left) > 3 and misses < len(left):  # A polygon that crosses itself may have no ear.
+        if is_ear(left[-1], left[0], left[1]):
+            triangles.append((left[-1], left.popleft(), left[0]))
+            misses = 0
+        else:
+            misses += 1
+        left.rotate(-1)
+    return triangles + [(left[0], left[k], left[k + 1]) for k in range(1, len(left) - 1)]

@@ -91,13 +91,21 @@ def many_instances():
     return file
 
 
+def many_draco_points():
+    file = with_draco()
+    file.binary = file.binary[:12] + b"\xff\xff\xff\x7f" + file.binary[16:]
+    return file
+
+
 def many_bytes():
     file = with_meshopt()
     file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]["count"] = 10**10
     return file
 
 
-@pytest.mark.parametrize("build", [many_triangles, many_vertices, many_instances, many_bytes])
+@pytest.mark.parametrize(
+    "build", [many_triangles, many_vertices, many_instances, many_draco_points, many_bytes]
+)
 def test_a_model_beyond_a_limit_is_refused_before_allocating(tmp_path, build):
     file = build()
     Prop.load(single().save(tmp_path / "imports.glb"))

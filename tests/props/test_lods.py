@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scatter_studio import Catalog, Prop
-from scatter_studio.props import raster
+from scatter_studio.props import choice, raster
 from scatter_studio.props.loading import read_parts
-from scatter_studio.props.lods import bake
+from scatter_studio.props.lods import bake, pieces, weld
 from scatter_studio.props.sources import Sources
 from tests.props.models import (
     WEDGE,
@@ -14,6 +14,8 @@ from tests.props.models import (
     corners,
     single,
     tree,
+    with_draco,
+    with_meshopt,
 )
 from tests.props.sides import coverage_ratios, mean_colour
 
@@ -148,3 +150,10 @@ def test_a_damaged_cache_is_baked_again_and_mended(tmp_path, bake_cache, bakes, 
 def test_a_cache_that_cannot_be_written_is_harmless(tmp_path, bake_cache):
     bake_cache.write_text("a file where the folder should be")
     assert Prop.load(tree(100).save(tmp_path / "a.glb")).triangles_at(2) > 0
+
+
+def test_no_model_needs_a_kernel_that_warming_up_did_not_compile(tmp_path):
+    for file in (tree(50), with_draco(), with_meshopt()):
+        raster.render(Prop.load(file.save(tmp_path / "a.glb")), (0, 1, 1), 4, lod=2)
+    kernels = (raster._draw, raster._resolve, pieces._roots, weld._fit_corners, choice.rendezvous)
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)

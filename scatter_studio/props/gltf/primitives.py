@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from scatter_studio.arrays import Array
-from scatter_studio.props import limits
 from scatter_studio.props.gltf import schema
 from scatter_studio.props.gltf.container import COMPONENTS, Container, normalised
 from scatter_studio.props.gltf.materials import Materials, transformed
@@ -55,23 +54,10 @@ class _Attributes:
             self._unpack(primitive.draco)
 
     def _unpack(self, draco: schema.Draco) -> None:
-        import DracoPy
+        from scatter_studio.props.gltf.draco import decode
 
         file = self.file
-        try:
-            mesh = DracoPy.decode(file.view(draco.buffer_view).tobytes())
-            self._faces = np.asarray(mesh.faces, np.int64).reshape(-1, 3)
-            decoded = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
-        except (
-            DracoPy.FileTypeException,
-            AttributeError,
-            TypeError,
-            ValueError,
-            MemoryError,
-            RuntimeError,
-        ) as error:
-            raise file.sources.error(self.place, "its Draco data is damaged") from error
-        limits.within(len(self._faces), limits.MAX_TRIANGLES, "triangles", file.sources.model)
+        self._faces, decoded = decode(file.view(draco.buffer_view).tobytes(), file.sources, self.place)
         for name, unique_id in draco.attributes.items():
             if (values := decoded.get(unique_id)) is None:
                 raise file.sources.error(self.place, f"its Draco data has no {name}")

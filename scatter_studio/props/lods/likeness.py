@@ -63,6 +63,9 @@ class Judge:
         change = np.abs(pictures - self._original).sum(axis=(0, 1, 2))
         outline, shading = change[0] / self._scale.sum(), change[4:7].sum() / self._scale.sum() / 3
         difference = 0.4 * outline + 0.4 * change[1:4].sum() / self._brightness + 0.2 * shading
+        # From afar a meadow is its mean colour, so losing the petals is worse than moving them.
+        drift = (pictures - self._original)[..., 1:4].sum(axis=(0, 1, 2))
+        difference += np.abs(drift).sum() / self._brightness
         return Trial(triangles, growth, float(np.abs(self._errors(pictures)).max()), float(difference))
 
     def _errors(self, pictures: F32) -> F32:

@@ -19,7 +19,8 @@ _LARGEST_CARD = 0.2  # As a share of the part's area.
 _FEWEST_CARDS = 5
 _SOLIDS_AMONG_CARDS = 0.1  # The least of the cards' growth that the solids of the same part take.
 _STOUT = 0.15  # The radius, as a share of the part's size, that a trunk has in the simplifier's eyes.
-_STEM = 0.03  # And half the width that a stem or a blade has.
+_STEM = 0.15  # And the width that a stem or a long blade has.
+_LIMB = 2.5  # And how much larger a branch is.
 
 
 class Pieces:
@@ -65,6 +66,7 @@ class _Shapes:
         numbers, distinct = meshopt.equal_rows(np.sort(triangles, axis=1))
         single = np.empty((distinct, 3), np.int64)
         single[numbers] = triangles
+        self._faces = single
         faces, owner = face_normals(points, single), piece[single[:, 0]]
         areas = np.linalg.norm(faces, axis=1) / 2
         self._area = np.maximum(np.bincount(owner, areas, count), 1e-20)
@@ -107,20 +109,31 @@ class _Shapes:
         return turns
 
     def stout(self) -> F64:
-        """The points, with slim trunks and stems made wider.
+        """The points, with slim trunks, branches and stems made wider.
 
         A simplifier measures distances, so it would give up a whole slim trunk before one bump of the crown.
         """
-        piece, points = self._piece, self._points.copy()
+        piece, points = self._piece, self._points
         grounded = np.bincount(piece, points[:, 1] < 0.03 * points[:, 1].max()) > 0
-        trunk = grounded & (self._slenderness < _SHEET) & (self._middle[:, 1] > 0.1)
-        trunk &= self._area < 0.4 * self._area.sum()
+        minor = (self._slenderness < _SHEET) & (self._area < 0.4 * self._area.sum())
         radius = np.maximum(2 * np.abs(self._volume) / self._area, 1e-9)
-        factor = np.where(trunk, (_STOUT / radius).clip(1, 8), 1)[piece, None]
-        points[:, ::2] += (points - self._middle[piece])[:, ::2] * (factor - 1)
-        stem = self.is_card & (self._slenderness > _STRIP)
-        lacking = np.where(stem, _STEM - self._area / np.maximum(self._rim, 1e-9), 0).clip(0)
-        return np.asarray(points + self._outward * lacking[piece, None])
+        arms = points - self._middle[piece]
+        length = np.sqrt(np.bincount(piece, np.vecdot(arms, arms)) / np.bincount(piece))
+        trunk = minor & grounded & (self._middle[:, 1] > 0.1)
+        limb = minor & ~trunk & (length > 5 * radius)
+        factor = np.ones((len(trunk), 3))
+        factor[trunk, ::2] = (_STOUT / radius[trunk, None]).clip(1, 8)
+        factor[limb] = _LIMB
+        # A stem is a long sliver, often joined to its flower, so it is found triangle by triangle.
+        corners = self._faces[self.is_card[piece[self._faces[:, 0]]]]
+        edges = points[np.roll(corners, -1, axis=1)] - points[corners]
+        lengths = np.linalg.norm(edges, axis=2)
+        stems = np.flatnonzero((lengths.min(axis=1) < _STEM) & (lengths.max(axis=1) > 2 * _STEM))
+        foot = lengths[stems].argmin(axis=1)
+        spread = unit(edges[stems, foot]) * (_STEM - lengths[stems, foot, None]) / 2
+        apart = np.zeros_like(points)
+        apart[corners[stems, foot]], apart[corners[stems, (foot + 1) % 3]] = -spread, spread
+        return np.asarray(points + arms * (factor[piece] - 1) + apart)
 
     def swell(self) -> F64:
         """How far each point moves when the growth is 2.

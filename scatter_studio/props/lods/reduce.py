@@ -10,7 +10,7 @@ from scatter_studio.props.lods.pieces import Pieces
 from scatter_studio.props.lods.weld import Weld
 from scatter_studio.props.model import Part
 
-_COLOUR_WEIGHT = 0.05  # The cost of smearing black into white, as a share of the part's size.
+_COLOUR_WEIGHT = 0.15  # The cost of smearing black into white, as a share of the part's size.
 _FEWEST_CARDS = 3
 _SURPLUSES = (1.0, 1.6, 2.6, 4.2)  # Triangles on the kept cards, over what is left once those are simplified.
 
