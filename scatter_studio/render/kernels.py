@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scatter_studio import terrain
+from scatter_studio import session, terrain
 from scatter_studio.props.jobs import Job
 from scatter_studio.render.culling import empty_buckets, impostor_runs
 from scatter_studio.render.models import Models
@@ -10,11 +10,10 @@ from scatter_studio.render.store import Store
 
 
 def _compile() -> None:
-    from scatter_studio.session import Session
-
     terrain.warm_up()
+    session.warm_up()  # Reading a chunk runs its filters.
     keys, store = np.zeros((1, 2), np.int32), Store()
-    placements, offsets = Session(terrain=terrain.Terrain(np.zeros((2, 2)))).chunks(keys)
+    placements, offsets = session.Session(terrain=terrain.Terrain(np.zeros((2, 2)))).chunks(keys)
     store.replace(keys, Models().pack(placements)[0], offsets)
     empty_buckets(store)
     impostor_runs(store, np.zeros(3), np.zeros((6, 4)), 0.0)
@@ -28,9 +27,9 @@ def warm_up() -> None:
     _job.result()
 
 
-def compiled(wait: bool = False) -> bool:
+def compiled() -> bool:
     """Whether the kernels are ready. If not, they are started in the background."""
-    if wait or _job.start().done():
+    if _job.start().done():
         warm_up()
         return True
     return False

@@ -52,7 +52,7 @@ class Renderer:
         self._view: object = None
         self._drawn: tuple[object, ...] = ()
         self._shown: object = None
-        self._changed_at = 0.0
+        self._changed_at = self._frame_ms = 0.0
         self._stats = FrameStats()
         self._refinement: tuple[deque[Step], FrameStats] | None = None
 
@@ -66,10 +66,10 @@ class Renderer:
         if self.ground is None or self.ground.terrain is not session.terrain:
             self.ground = Ground(session.terrain)
         self._altitude_range = session.altitude_range
-        if self._following or compiled(wait):
+        if self._following or wait or compiled():
             self._following = True
             # A slow frame is worth a longer turn, or a large world would take many of them to appear.
-            seconds = max(_SYNC_SECONDS, min(self._stats.frame_ms / 2000, 0.05))
+            seconds = max(_SYNC_SECONDS, min(self._frame_ms / 2000, 0.05))
             self.forest.follow(session, math.inf if wait else seconds)
             self._update_ground(wait)
 
@@ -130,7 +130,6 @@ class Renderer:
         self._update_ground()
         view = tuple(camera.eye), tuple(camera.target), camera.fov, size
         changed = view != self._view or self._outdated(now)
-        cull_ms = 0.0
         with painter.frame(size):
             painter.props.upload(self.forest)
             if changed:
@@ -138,16 +137,15 @@ class Renderer:
                 quality = self._governor.quality if auto else BY_NAME[self.settings.quality]
                 steps, self._stats = self._plan(painter, camera, size, quality, sliced=False)
                 self._view, self._drawn, self._refinement = view, self._state(), None
-                cull_ms = self._stats.cull_ms
                 for step in steps:
                     step()
             elif self._may_refine(now):
                 self._refine(painter, camera, size)
             painter.present(self.overlay if self._following else None, self.forest, pixel_ratio)
         self._shown = self.overlay, len(self.forest.models.ready)
-        frame_ms = (time.perf_counter() - started) * 1000
+        frame_ms = self._frame_ms = (time.perf_counter() - started) * 1000
         if changed:
-            self._changed_at = self._clock()
+            self._changed_at, self._stats = self._clock(), replace(self._stats, frame_ms=frame_ms)
             if (
                 self.settings.quality == "auto"
                 and self._following
@@ -155,7 +153,7 @@ class Renderer:
             ):
                 self._governor.record(frame_ms)
         uploaded = painter.device.uploaded - uploaded
-        self._stats = replace(self._stats, cull_ms=cull_ms, frame_ms=frame_ms, uploaded_bytes=uploaded)
+        self._stats = replace(self._stats, uploaded_bytes=uploaded)
         return self._stats
 
     def upload(self) -> int:
@@ -174,13 +172,15 @@ class Renderer:
 
     def _refine(self, painter: Painter, camera: Camera, size: tuple[int, int]) -> None:
         """Do a little more of the picture at high quality. Until it is whole, the rough one stays."""
-        deadline = time.perf_counter() + _SLICE_SECONDS
+        started = time.perf_counter()
         if self._refinement is None or not painter.ground.choice.complete:
             self._refinement = self._plan(painter, camera, size, HIGH, sliced=True)
         steps, stats = self._refinement
-        while steps and painter.ground.choice.complete and time.perf_counter() < deadline:
+        while steps and painter.ground.choice.complete and time.perf_counter() < started + _SLICE_SECONDS:
             steps.popleft()()
             painter.device.finish()
+        stats = replace(stats, frame_ms=stats.frame_ms + (time.perf_counter() - started) * 1000)
+        self._refinement = steps, stats
         if not steps:
             self._refinement, self._stats = None, stats
 

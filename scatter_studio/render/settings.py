@@ -28,7 +28,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class FrameStats:
-    """The counts describe the picture of the world; the times and bytes, the latest call to `draw`."""
+    """The picture of the world that is on show. Only `uploaded_bytes` is of the latest call to `draw`."""
 
     per_lod: tuple[int, int, int, int] = (0, 0, 0, 0)
     """Instances sent as LOD0, LOD1, LOD2 and impostors."""
@@ -38,7 +38,7 @@ class FrameStats:
     """An impostor counts as two."""
     cull_ms: float = 0.0
     frame_ms: float = 0.0
-    """Until the GPU had finished."""
+    """Until the GPU had finished; the sum of the slices, for a picture built over several frames."""
     uploaded_bytes: int = 0
     quality: str = ""
     """The level in use: "low", "medium", "high", or under auto one between or below them."""

@@ -118,7 +118,7 @@ def test_auto_draws_the_high_picture_once_the_camera_rests(screen, picture, worl
 
 
 def test_sky_and_ground_draw_before_the_kernels_are_ready(screen, world, monkeypatch):
-    monkeypatch.setattr(renderer, "compiled", lambda wait: False)
+    monkeypatch.setattr(renderer, "compiled", lambda: False)
     for name in "chunks", "watch":
         monkeypatch.setattr(world, name, None)
     monkeypatch.delattr(Terrain, "height")
