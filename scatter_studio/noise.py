@@ -37,7 +37,7 @@ def value_noise(key: int, x: float, z: float) -> float:
     """Smooth noise from 0 to 1, with one feature to a unit. `key` comes from `stream_key`."""
     i, j = math.floor(x), math.floor(z)
     # The lattice is one stream, read row by row, which spares the brush a hash for each corner.
-    state, k = key & 0xFFFFFFFF, i + j * _ROW
+    state, k = key & 0xFFFFFFFF, (i + j * _ROW) & 0xFFFFFFFF
     a, b, c, d = (
         uniform(state, k),
         uniform(state, k + 1),

@@ -1,4 +1,4 @@
-"""The brush: from an event's candidates to placed props, in the order tier, tile, cell, rank."""
+"""The brush: from an event's candidates to placed props, in the order tier, round, tile, rank."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ from scatter_studio.scatter.presets import Preset
 from scatter_studio.scatter.reasons import Report
 from scatter_studio.scatter.regions import Points, Region
 from scatter_studio.scatter.store import MAX_PLACEMENTS, Kind, Store
-from scatter_studio.scatter.trials import TRIAL, Queues, enqueue, mark_existing
+from scatter_studio.scatter.trials import ROUNDS, TRIAL, Queues, enqueue, mark_existing
 from scatter_studio.streams import stream_key
 
 _BATCH = 32_768  # Candidates to a kernel call: enough to hide the call, few enough to stay in the cache.
@@ -43,7 +43,10 @@ class Brush:
         self.key = partial(stream_key, site.seed, preset.id, variation)
         """The key of one of its streams, by name."""
         self.ground = Ground(preset, variation, site)
-        self._pick_key, self._reveal_keys = self.key("pick"), (self.key("position"), self.key("rank"))
+        self._pick_key, self._reveal_keys = (
+            self.key("pick"),
+            tuple(map(self.key, ("cell", "position", "rank"))),
+        )
         self._pose_keys = np.array([self.key(name) for name in pose.STREAMS], np.int64)
         self.id_key = int(self._pose_keys[0])
         kinds = (
@@ -83,13 +86,13 @@ class Brush:
         """
         tiles, rules, store = candidates.tiles, self.ground.rules, self._store
         reach, count = self.reach, len(tiles)
-        tiers = len(reach.radii)
+        turns = ROUNDS * len(reach.radii)
         stop_run = store.mark.runs if stop_run is None else stop_run
         ends = np.cumsum(candidates.room)
         room = int(ends[-1]) if count else 0
-        bounds = np.empty((count, tiers + 2), np.int64)
+        bounds = np.empty((count, turns + 2), np.int64)
         bounds[:, 0] = ends - candidates.room
-        counters = (np.zeros((count, columns), np.int32) for columns in (tiers, len(rules), reasons.VERDICTS))
+        counters = (np.zeros((count, columns), np.int32) for columns in (turns, len(rules), reasons.VERDICTS))
         queues = Queues(tiles, np.empty(room, TRIAL), bounds, *counters)
         if not room:
             bounds[:] = 0
@@ -98,36 +101,46 @@ class Brush:
 
         def sort_out(first: int, stop: int) -> None:
             batch = candidates.batch(first, stop)
-            verdicts = self.ground.judge(batch.x, batch.z, batch.index)
+            verdicts = self.ground.judge(batch.x, batch.z, batch.indices)
             if stop_run > 1:
                 mark_existing(
-                    verdicts, batch.index, self.id_key, store.rows(tiles[first:stop], stop_run=stop_run).id
+                    verdicts, batch.indices, self.id_key, store.rows(tiles[first:stop], stop_run=stop_run).id
                 )
             if len(suppressed):
-                mark_existing(verdicts, batch.index, self.id_key, suppressed)
+                mark_existing(verdicts, batch.indices, self.id_key, suppressed)
             enqueue(queues, first, *batch, verdicts, rules, self._pick_key, keep_rejected)
 
         _spread(sort_out, count, grain, portion(progress, 0, 2))
 
-        order, colours, numbers, corner = neighbours.schedule(tiles)
-        settle = partial(neighbours.settle, queues, reach, numbers, corner, store.index, stop_run)
-        if count <= grain:
-            settle(order, 0, tiers)
-            return queues
-        queued = (bounds[:, 1:-1] - bounds[:, :-2]).sum(axis=0)
-        for tier in range(tiers):
-            # Tiles of a colour are a chunk apart. Rules that reach farther keep the order, on one thread.
-            together = reach.tier_radii[tier, :, tier].max() <= CHUNK and queued[tier] > _BATCH // 2
-            for colour in range(4):
-                group = order[colours[colour] : colours[colour + 1]]
-                _spread(
-                    lambda first, stop: settle(group[first:stop], tier, tier + 1),  # noqa: B023
-                    len(group),
-                    min(grain, len(group) // (4 * thread_count()) + 1) if together else grain * _SLICE,
-                    portion(portion(progress, 1, 2), 4 * tier + colour, 4 * tiers),
-                    together,
-                )
+        self._settle(queues, stop_run, grain, portion(progress, 1, 2))
         return queues
+
+    def _settle(self, queues: Queues, stop_run: int, grain: int, progress: Progress) -> None:
+        reach, turns = self.reach, queues.passed.shape[1]
+        order, colours, numbers, corner = neighbours.schedule(queues.tiles)
+        settle = partial(neighbours.settle, queues, reach, numbers, corner, self._store.index, stop_run)
+        if len(order) <= grain:
+            return settle(order, 0, turns)
+
+        def settle_some(group: I64, turn: int, first: int, stop: int) -> None:
+            settle(group[first:stop], turn, turn + 1)
+
+        groups = np.split(order, colours[1:-1])
+        for turn, queued in enumerate(np.diff(queues.bounds[:, :-1].sum(axis=0))):
+            progress(turn / turns)
+            tier, backwards = divmod(turn, ROUNDS)
+            # Tiles of a colour are a chunk apart, so they can run together unless the tier's own rules reach farther.
+            if queued < _BATCH // 2 or reach.tier_radii[tier, :, tier].max() > CHUNK:
+                settle(order, turn, turn + 1)
+                continue
+            for n, group in enumerate(groups[::-1] if backwards else groups):
+                some = min(grain, len(group) // (2 * thread_count()) + 1)
+                _spread(
+                    partial(settle_some, group, turn),
+                    len(group),
+                    some,
+                    portion(progress, 4 * turn + n, 4 * turns),
+                )
 
     def plant(self, queues: Queues, event: int, only: Bools | None = None) -> None:
         """Add the placed candidates to the store: all of them, or `only` those of some tiles."""
@@ -155,7 +168,7 @@ class Brush:
         counts = queues.bounds[:, -1] - queues.bounds[:, 0]
         tile = np.repeat(np.arange(len(counts)), counts)
         trials = queues.trials[np.arange(len(tile)) + (queues.bounds[:, -1] - np.cumsum(counts))[tile]]
-        return trials, first_index.py_func(*queues.tiles.T.astype(np.int64))[tile] | trials["local"]  # type: ignore[attr-defined]
+        return trials, first_index.py_func(*queues.tiles.T.astype(np.int64))[tile] | trials["number"]  # type: ignore[attr-defined]
 
     def rejections(self, queues: Queues) -> Rejections:
         """Of a solve with `keep_rejected`."""
@@ -186,13 +199,11 @@ def check_room(placements: int) -> None:
         )
 
 
-def _spread(
-    work: Callable[[int, int], None], total: int, grain: int, progress: Progress, together: bool = True
-) -> None:
-    """Call `work` over `range(total)`, in parallel if `together`, and report progress from this thread."""
+def _spread(work: Callable[[int, int], None], total: int, grain: int, progress: Progress) -> None:
+    """Call `work` over `range(total)` in parallel, and report progress from this thread."""
     if total <= grain:
         return work(0, total)
-    step = grain * _SLICE if together else grain
+    step = grain * _SLICE
     for start in range(0, total, step):
         progress(start / total)
-        in_parallel(lambda first, stop: work(start + first, start + stop), min(step, total - start), grain)  # noqa: B023
+        in_parallel(lambda a, b, start=start: work(start + a, start + b), min(step, total - start), grain)  # type: ignore[misc]

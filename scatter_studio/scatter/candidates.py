@@ -10,7 +10,7 @@ from scatter_studio.arrays import F32, F64, I32, I64, Bools
 from scatter_studio.errors import ScatterError
 from scatter_studio.jit import inline, kernel
 from scatter_studio.scatter import regions
-from scatter_studio.scatter.lattice import CELL, NUMBER_BITS, chances, chunk_of, first_index, luck
+from scatter_studio.scatter.lattice import CELL, NUMBER_BITS, chances, chunk_of, first_index, luck, number_of
 from scatter_studio.scatter.placements import CHUNK
 from scatter_studio.scatter.regions import Points, Region
 from scatter_studio.streams import draw, start
@@ -25,7 +25,7 @@ class Batch(NamedTuple):
 
     x: F32
     z: F32
-    index: I64
+    indices: I64
     bounds: I64
     """Tile t has those from `bounds[t]` to `bounds[t + 1]`."""
 
@@ -43,11 +43,11 @@ class Revealed:
     """The candidates whose rank is below density x coverage."""
 
     def __init__(
-        self, region: Region, density: float, size: tuple[float, float], keys: tuple[int, int]
+        self, region: Region, density: float, size: tuple[float, float], keys: tuple[int, ...]
     ) -> None:
         self._region, self._keys = region, keys
-        self._ranks = density * CELL * CELL
-        self._per_cell = math.ceil(self._ranks * region.strength)
+        self._ranks = density * CHUNK * CHUNK
+        self._per_cell = math.ceil(self._ranks * region.strength / 16)
         most_cells = MAX_CANDIDATES // max(self._per_cell, _LEAST_PER_CELL)
         self.tiles, self._cells, cells = regions.tiles(region, *size, 0.0, most_cells)
         if cells > most_cells:
@@ -78,7 +78,14 @@ def _within_cell(corner: float, bits: int) -> np.float32:
 
 @kernel
 def _reveal(
-    region: Region, tiles: I32, cells: I32, per_cell: int, ranks: float, position_key: int, rank_key: int
+    region: Region,
+    tiles: I32,
+    cells: I32,
+    per_cell: int,
+    ranks: float,
+    cell_key: int,
+    position_key: int,
+    rank_key: int,
 ) -> tuple[F32, F32, I64, I64]:
     bounds = np.zeros(len(tiles) + 1, np.int64)
     for t in range(len(tiles)):
@@ -87,32 +94,39 @@ def _reveal(
             bounds[t + 1] += per_cell * (cells[t] >> cell & 1)
     x, z = np.empty(bounds[-1], np.float32), np.empty(bounds[-1], np.float32)
     index = np.empty(bounds[-1], np.int64)
+    turns, wests, norths = np.empty(16, np.int64), np.empty(16), np.empty(16)
     for t in range(len(tiles)):
-        n = bounds[t]
-        for cell in range(16):
+        first = first_index(tiles[t, 0], tiles[t, 1])
+        # Each tile shuffles the turns of its cells. Were they the same everywhere, trees would stand in rows.
+        state = start(cell_key, first >> NUMBER_BITS)
+        for turn in range(16):
+            other = draw(state, turn) * (turn + 1) >> 32
+            turns[turn] = turns[other]
+            turns[other] = turn
+        count = 0
+        for turn in range(16):
+            cell = turns[turn]
             if cells[t] >> cell & 1:
-                west, north = (
-                    tiles[t, 0] * CHUNK + (cell & 3) * CELL,
-                    tiles[t, 1] * CHUNK + (cell >> 2) * CELL,
-                )
-                first = first_index(tiles[t, 0], tiles[t, 1]) | cell << NUMBER_BITS
-                state = start(position_key, first >> NUMBER_BITS)
-                for k in range(per_cell):
-                    bits, at = draw(state, k), np.uint64(n + k)
-                    x[at], z[at], index[at] = (
-                        _within_cell(west, bits),
-                        _within_cell(north, bits >> 16),
-                        first | k,
-                    )
-                n += per_cell
+                wests[count] = tiles[t, 0] * CHUNK + (cell & 3) * CELL
+                norths[count] = tiles[t, 1] * CHUNK + (cell >> 2) * CELL
+                turns[count] = turn
+                count += 1
+        state, at = start(position_key, first >> NUMBER_BITS), np.uint64(bounds[t])
+        for k in range(per_cell):
+            for c in range(count):
+                number = 16 * k + turns[c]
+                bits = draw(state, number)
+                x[at], z[at] = _within_cell(wests[c], bits), _within_cell(norths[c], bits >> 16)
+                index[at] = first | number
+                at += np.uint64(1)
 
     coverage = np.zeros(len(x))
     regions.cover(region, tiles, bounds, x, z, coverage)
     kept = begin = 0
     for t in range(len(tiles)):
         for n in range(np.uint64(begin), np.uint64(bounds[t + 1])):
-            # Number k of a cell has a rank between k and k + 1, so only the last one revealed needs a draw.
-            spare = ranks * coverage[n] - (index[n] & ((1 << NUMBER_BITS) - 1))
+            # Only a number that straddles the limit needs the fraction of its rank.
+            spare = ranks * coverage[n] - number_of(index[n])
             if spare >= 1 or (spare > 0 and luck(rank_key, index[n]) < spare):
                 at = np.uint64(kept)
                 x[at], z[at], index[at] = x[n], z[n], index[n]
@@ -146,9 +160,8 @@ def indices_at(places: F32) -> I64:
     index = np.empty(len(places), np.int64)
     for n in range(len(places)):
         u, v = math.floor(places[n, 0] * 1024.0), math.floor(places[n, 1] * 1024.0)
-        cell = (v >> 13 & 3) << 2 | (u >> 13 & 3)
-        number = 1 << 26 | (v & 0x1FFF) << 13 | (u & 0x1FFF)
-        index[n] = first_index(chunk_of(places[n, 0]), chunk_of(places[n, 1])) | cell << NUMBER_BITS | number
+        number = 1 << 30 | (v & 0x7FFF) << 15 | (u & 0x7FFF)
+        index[n] = first_index(chunk_of(places[n, 0]), chunk_of(places[n, 1])) | number
     return index
 
 

@@ -132,8 +132,14 @@ def _cover(index: Index, chunks: I32, footprints: F64, coverable: Bools) -> None
         grid, used = make_grid(heads, west, north, west + CHUNK, north + CHUNK, 0.0, 4 * questions + 1), 1
         if questions:
             discs, used = insert_stored(
-                index, len(runs), np.int64(DEAD | FILTERED), footprints, grid, heads, discs
-            )  # type: ignore[arg-type]
+                index,
+                len(runs),
+                np.int64(DEAD | FILTERED),
+                footprints,
+                grid,
+                heads,
+                discs,  # type: ignore[arg-type]
+            )
         number = newest
         while number:
             run, shown = runs[number], 0

@@ -95,7 +95,7 @@ def _bands(
 ) -> tuple[U8, F64, F64]:
     y, slope = np.empty(len(x)), np.empty(len(x))
     for n in range(len(x)):
-        y[n], east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))  # type: ignore[arg-type]
+        y[n], east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))
         slope[n] = math.sqrt(east * east + south * south)
     verdicts = np.empty((len(rules), len(x)), np.uint8)
     for pick in range(len(rules)):

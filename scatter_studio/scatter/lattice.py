@@ -1,9 +1,9 @@
 """The fixed lattice of candidates, and how an id is made from one.
 
-The world is cut into 32 m chunks, which are also the brush's tiles, and each chunk into 4 x 4
-cells. A candidate's *index* packs, from the top: the chunk's row and column (14 bits each), the
-cell (4 bits) and its number in the cell (27 bits). Ascending indices are therefore in the order
-tile, cell, rank. Changing anything here changes every saved world.
+The world is cut into 32 m chunks, which are also the brush's tiles. Each has an endless sequence of
+candidates, and number n has a rank between n and n + 1. A candidate's *index* packs, from the top,
+its chunk's row and column (14 bits each) and its number (31 bits), so ascending indices are in the
+order tile, rank. Changing anything here changes every saved world.
 """
 
 import math
@@ -16,8 +16,8 @@ from scatter_studio.scatter.placements import CHUNK
 from scatter_studio.streams import scramble, start, uniform, unscramble
 
 CELL = CHUNK / 4
-NUMBER_BITS = 27
-LOCAL_BITS = NUMBER_BITS + 4
+"""A tile deals its candidates to its 4 x 4 cells in turn, so a small brush makes only those that it may cover."""
+NUMBER_BITS = 31
 _HALF = 1 << 13
 
 
@@ -29,14 +29,19 @@ def chunk_of(metres: float) -> int:
 @inline
 def first_index(i: int, j: int) -> int:
     """The lowest index in chunk (i, j)."""
-    return (((j + _HALF) << 14) | (i + _HALF)) << LOCAL_BITS
+    return (((j + _HALF) << 14) | (i + _HALF)) << NUMBER_BITS
 
 
 @inline
 def chunk_of_index(index: int) -> tuple[int, int]:
     """The row is far out of range if the bits are not an index at all."""
-    code = index >> LOCAL_BITS
+    code = index >> NUMBER_BITS
     return (code & 0x3FFF) - _HALF, (code >> 14) - _HALF
+
+
+@inline
+def number_of(index: int) -> int:
+    return index & ((1 << NUMBER_BITS) - 1)
 
 
 @inline
@@ -53,18 +58,18 @@ def index_of(key: int, id: int) -> int:
 @inline
 def luck(key: int, index: int) -> float:
     """A candidate's own draw from one stream, from 0 up to 1."""
-    return uniform(start(key, index >> NUMBER_BITS), index & ((1 << NUMBER_BITS) - 1))
+    return uniform(start(key, index >> NUMBER_BITS), number_of(index))
 
 
 @kernel
 def lucks(key: int, index: I64) -> F64:
-    """`luck` for many candidates. Those of one cell lie together, and share the start of its stream."""
-    out, cell, state = np.empty(len(index)), -1, 0
+    """`luck` for many candidates. Those of one tile lie together, and share the start of its stream."""
+    out, tile, state = np.empty(len(index)), -1, 0
     for n in range(len(index)):
-        if index[n] >> NUMBER_BITS != cell:
-            cell = index[n] >> NUMBER_BITS
-            state = start(key, cell)
-        out[n] = uniform(state, index[n] & ((1 << NUMBER_BITS) - 1))
+        if index[n] >> NUMBER_BITS != tile:
+            tile = index[n] >> NUMBER_BITS
+            state = start(key, tile)
+        out[n] = uniform(state, number_of(index[n]))
     return out
 
 

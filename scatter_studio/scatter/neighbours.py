@@ -22,7 +22,7 @@ from scatter_studio.scatter.discs import (
 from scatter_studio.scatter.lattice import chunk_of
 from scatter_studio.scatter.presets import Pick
 from scatter_studio.scatter.store import DEAD, Index, Kind
-from scatter_studio.scatter.trials import Queues
+from scatter_studio.scatter.trials import ROUNDS, Queues
 
 _NEAR, _AWAY, _SPACING = range(3)  # In the order of their reasons.
 
@@ -97,15 +97,17 @@ def settle(
     index: Index,
     stop_run: int,
     order: I64,
-    first_tier: int,
-    stop_tier: int,
+    first_turn: int,
+    stop_turn: int,
 ) -> None:
-    """Try the queued candidates of some tiers, tile by tile, and move those placed to the front of their queue."""
+    """Try the queued candidates of some turns, tile by tile, and move those placed to the front of their queue."""
     trials, bounds, passed, kinds = queues.trials, queues.bounds, queues.passed, reach.kinds
     heads, discs = np.empty(SIDE * SIDE, np.int32), np.empty(4096, DISC)
-    for tier in range(first_tier, stop_tier):
-        for t in order:
-            first, stop = bounds[t, tier], bounds[t, tier + 1]
+    for turn in range(first_turn, stop_turn):
+        tier = turn // ROUNDS
+        for step in range(len(order)):
+            t = order[len(order) - 1 - step if turn % ROUNDS else step]
+            first, stop = bounds[t, turn], bounds[t, turn + 1]
             if first == stop:
                 continue
             queue = range(np.uint64(first), np.uint64(stop))
@@ -144,8 +146,11 @@ def settle(
                         ):
                             continue
                         other = numbers[row, column] - 1
-                        for earlier in range(tier + 1):
-                            radius, count = reach.tier_radii[tier, rule, earlier], passed[other, earlier]
+                        for earlier in range(turn + 1):
+                            radius, count = (
+                                reach.tier_radii[tier, rule, earlier // ROUNDS],
+                                passed[other, earlier],
+                            )
                             if radius and count and in_reach(grid, i, j, radius):
                                 discs = with_room(discs, used, count * most_entries(grid, radius))
                                 for n in range(
@@ -181,11 +186,11 @@ def settle(
                             z,
                             pick,
                         )
-                        trial.local, ahead.local = ahead.local, trial.local
+                        trial.number, ahead.number = ahead.number, trial.number
                         trial.verdict, ahead.verdict = ahead.verdict, reasons.PASSED
                         queues.placed[t, pick] += 1
                         front += 1
                 if rule == _SPACING:
-                    passed[t, tier] = front - first
+                    passed[t, turn] = front - first
             for n in queue:
                 queues.tally[t, trials[n].verdict] += 1

@@ -51,12 +51,12 @@ def pose(
     id_key, yaw_key, scale_key, tilt_key, heading_key, tint_key, hue_key = keys
     for t in range(first_tile, stop_tile):
         base = first_index(queues.tiles[t, 0], queues.tiles[t, 1])
-        for tier in range(queues.passed.shape[1]):
-            for n in range(queues.bounds[t, tier], queues.bounds[t, tier] + queues.passed[t, tier]):
+        for turn in range(queues.passed.shape[1]):
+            for n in range(queues.bounds[t, turn], queues.bounds[t, turn] + queues.passed[t, turn]):
                 trial = trials[n]
-                rule, candidate = rules[trial.pick], base | trial.local
+                rule, candidate = rules[trial.pick], base | trial.number
                 record = add(records, runs, opened[t, trial.pick])
-                y, east, south = surface(heights, width, depth, np.float64(trial.x), np.float64(trial.z))  # type: ignore[arg-type]
+                y, east, south = surface(heights, width, depth, np.float64(trial.x), np.float64(trial.z))
                 slope = math.sqrt(east * east + south * south)
                 record.id, record.x, record.z = id_of(id_key, candidate), trial.x, trial.z
                 record.y = y - rule.sink - rule.footprint * slope * (1 - rule.align)

@@ -133,7 +133,7 @@ def cover(region: Region, chunks: I32, bounds: I64, x: F32, z: F32, out: F64) ->
                 if _nearest(points, a, b, west + CHUNK / 2, north + CHUNK / 2)[0] > reach * reach:
                     continue
                 for n in places:
-                    square, pressure = _nearest(points, a, b, np.float64(x[n]), np.float64(z[n]))  # type: ignore[arg-type]
+                    square, pressure = _nearest(points, a, b, np.float64(x[n]), np.float64(z[n]))
                     if square <= radius * radius:
                         edge = (
                             1.0
@@ -149,7 +149,7 @@ def cover(region: Region, chunks: I32, bounds: I64, x: F32, z: F32, out: F64) ->
                     and min(points[a, 1], points[b, 1]) <= north + CHUNK
                 ):
                     for n in places:
-                        inside[n] ^= _crosses(points, a, b, np.float64(x[n]), np.float64(z[n]))  # type: ignore[arg-type]
+                        inside[n] ^= _crosses(points, a, b, np.float64(x[n]), np.float64(z[n]))
             for n in places:
                 out[n] = max(out[n], strength * inside[n])
         elif region.shape == PATCH:

@@ -1,14 +1,18 @@
 """A preset's picks as a table of plain numbers, for the kernels."""
 
-from math import inf
+from math import fsum, inf
 
 import numpy as np
 
 from scatter_studio.arrays import Array
+from scatter_studio.scatter.placements import CHUNK
 from scatter_studio.scatter.presets import Pick, Preset
 from scatter_studio.scatter.quantities import metres, rise_over_run
 from scatter_studio.scatter.trig import RADIANS_PER_DEGREE
 from scatter_studio.terrain import BIOMES
+
+_FIRST_ROUND = 0.55
+"""A tier's first round has this many candidates to a square of its spacing: near that, the rounds' biases cancel."""
 
 _NUMBERS = (
     "weight",
@@ -25,21 +29,29 @@ _NUMBERS = (
     *("sun_min", "sun_max"),
     *("spacing", "footprint", "align", "scale_min", "scale_max", "tilt", "sink", "tint"),
 )
-RULE = np.dtype([*((name, np.float64) for name in _NUMBERS), ("biomes", np.int64), ("tier", np.int64)])
+RULE = np.dtype(
+    [
+        *((name, np.float64) for name in _NUMBERS),
+        ("biomes", np.int64),
+        ("tier", np.int64),
+        ("second_round", np.float64),
+    ]
+)
 
 
 def rule_table(preset: Preset, altitude_range: tuple[float, float], has_water: bool) -> Array:
     """A row for each pick with a weight, with open limits as infinities."""
     tiers = [tier for tier, pick in zip(preset.tiers(), preset.picks, strict=True) if pick.weight]
-    turns = sorted(set(tiers))
-    rows = [
-        (
-            *_numbers(pick, altitude_range, has_water),
-            sum(1 << BIOMES.index(name) for name in set(pick.biomes)),
-            turn,
+    picks, used = active_picks(preset), sorted(set(tiers))
+    rows = []
+    for pick, tier in zip(picks, tiers, strict=True):
+        biomes = sum(1 << BIOMES.index(name) for name in set(pick.biomes))
+        share = fsum(other.weight for other, own in zip(picks, tiers, strict=True) if own == tier) / fsum(
+            other.weight for other in picks
         )
-        for pick, turn in zip(active_picks(preset), map(turns.index, tiers), strict=True)
-    ]
+        room = max(pick.min_spacing, 2 * pick.footprint)
+        second_round = _FIRST_ROUND * CHUNK * CHUNK / (room * room * share) if room * room * share else inf
+        rows.append((*_numbers(pick, altitude_range, has_water), biomes, used.index(tier), second_round))
     return np.array(rows, RULE)
 
 

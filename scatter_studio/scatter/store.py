@@ -242,7 +242,7 @@ def unique_chunks(chunks: I32) -> I32:
 @inline
 def newest_run(heads: I32, i: int, j: int) -> int:
     row, column = j + heads.shape[0] // 2, i + heads.shape[1] // 2
-    return heads[row, column] if 0 <= row < heads.shape[0] and 0 <= column < heads.shape[1] else 0  # type: ignore[no-any-return]
+    return heads[row, column] if 0 <= row < heads.shape[0] and 0 <= column < heads.shape[1] else 0
 
 
 @inline

@@ -53,7 +53,7 @@ def judge(
             if verdicts[pick, n] != reasons.PASSED or (rule.sun_min == -np.inf and rule.sun_max == np.inf):
                 continue
             if light < 0:
-                _, east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))  # type: ignore[arg-type]
+                _, east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))
                 u, v, light = x[n] / CELL, z[n] / CELL, 0.0
                 for corner in range(4):
                     i, j = math.floor(u) + (corner & 1), math.floor(v) + (corner >> 1)

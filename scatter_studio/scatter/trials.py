@@ -7,25 +7,28 @@ import numpy as np
 from scatter_studio.arrays import F32, I32, I64, U8, Array
 from scatter_studio.jit import kernel
 from scatter_studio.scatter import reasons
-from scatter_studio.scatter.lattice import LOCAL_BITS, index_of, lucks
+from scatter_studio.scatter.lattice import index_of, lucks, number_of
+
+ROUNDS = 2
+"""A tier goes over the tiles twice: its low ranks in one order of colours, and the rest in the reverse. The tile
+that goes first crowds its side of a border, so a single round would draw a grid of lines through a dense wood."""
 
 TRIAL = np.dtype(
-    [("x", np.float32), ("z", np.float32), ("local", np.int32), ("pick", np.uint8), ("verdict", np.uint8)],
+    [("x", np.float32), ("z", np.float32), ("number", np.int32), ("pick", np.uint8), ("verdict", np.uint8)],
     align=True,
 )
-"""`local` is the part of the candidate's index below its chunk."""
 
 
 class Queues(NamedTuple):
-    """The candidates of an event, by tile and then tier."""
+    """The candidates of an event, by tile and then turn. A turn is one round of one tier."""
 
     tiles: I32
     trials: Array
     bounds: I64
-    """(tiles, tiers + 2) Tier n of tile t runs from `bounds[t, n]` to `bounds[t, n + 1]`. After the last
-    tier come the candidates that the ground rejected, if they are kept."""
+    """(tiles, turns + 2) Turn n of tile t runs from `bounds[t, n]` to `bounds[t, n + 1]`. After the last
+    turn come the candidates that the ground rejected, if they are kept."""
     passed: I32
-    """(tiles, tiers) How many at the front of each queue have been placed."""
+    """(tiles, turns) How many at the front of each queue have been placed."""
     placed: I32
     """(tiles, picks) The same, by pick."""
     tally: I32
@@ -61,8 +64,8 @@ def enqueue(
     key: int,
     keep_rejected: bool,
 ) -> None:
-    """Draw a pick by weight for each candidate of a batch that has any left, and sort them by tier."""
-    count, tiers = len(x), queues.passed.shape[1]
+    """Draw a pick by weight for each candidate of a batch that has any left, and sort them by turn."""
+    count, turns = len(x), queues.passed.shape[1]
     # A pass to each pick, without branches, so that the loops run on vectors.
     outcome, picks = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
     left, nothing = np.zeros(count, np.float32), np.float32(0)
@@ -81,24 +84,27 @@ def enqueue(
             picks[n] = pick if passes & (left[n] >= nothing) else picks[n]
             left[n] -= weight if passes else nothing
 
-    trials, tally, cursor = queues.trials, queues.tally, np.empty(tiers + 1, np.int64)
+    trials, tally, cursor = queues.trials, queues.tally, np.empty(turns + 1, np.int64)
+    queue = np.empty(count, np.uint16)
     for t in range(first_tile, first_tile + len(bounds) - 1):
         places = range(np.uint64(bounds[t - first_tile]), np.uint64(bounds[t - first_tile + 1]))
-        for tier in range(tiers + 1):
-            cursor[tier] = 0
+        for turn in range(turns + 1):
+            cursor[turn] = 0
         for n in places:
             if outcome[n] == reasons.PASSED:
-                cursor[np.uint64(rules[picks[n]].tier)] += 1
+                rule = rules[picks[n]]
+                queue[n] = ROUNDS * rule.tier + (number_of(index[n]) >= rule.second_round)
+                cursor[queue[n]] += 1
             else:
+                queue[n] = turns
                 tally[t, outcome[n]] += 1
-                cursor[tiers] += keep_rejected and outcome[n] != reasons.NOWHERE
-        for tier in range(tiers + 1):
-            queues.bounds[t, tier + 1] = queues.bounds[t, tier] + cursor[tier]
-            cursor[tier] = queues.bounds[t, tier]
+                cursor[turns] += keep_rejected and outcome[n] != reasons.NOWHERE
+        for turn in range(turns + 1):
+            queues.bounds[t, turn + 1] = queues.bounds[t, turn] + cursor[turn]
+            cursor[turn] = queues.bounds[t, turn]
         for n in places:
             if outcome[n] == reasons.PASSED or (keep_rejected and outcome[n] != reasons.NOWHERE):
-                tier = np.uint64(rules[picks[n]].tier if outcome[n] == reasons.PASSED else tiers)  # type: ignore[assignment]
-                trial = trials[np.uint64(cursor[tier])]
-                trial.x, trial.z, trial.local = x[n], z[n], index[n] & ((1 << LOCAL_BITS) - 1)
+                trial = trials[np.uint64(cursor[queue[n]])]
+                trial.x, trial.z, trial.number = x[n], z[n], number_of(index[n])
                 trial.pick, trial.verdict = picks[n], outcome[n]
-                cursor[tier] += 1
+                cursor[queue[n]] += 1

@@ -55,14 +55,21 @@ class Hand(Brushes):
         x, z = gesture.at
         self._need_ground([x], [z], "place")
         offset = round(-pick.footprint * float(self.terrain.slope(x, z)), 3) + 0.0
-        prop = {"category": category, "model": model, "x": x, "z": z, "offset": offset, "scale": scale}
+        prop: dict[str, Any] = {
+            "category": category,
+            "model": model,
+            "x": x,
+            "z": z,
+            "offset": offset,
+            "scale": scale,
+        }
         prop |= {
             "rotation": tuple(round(part, 8) for part in turn_about_y(gesture.turn)),
             **pins.room_of(pick),
         }
         prop["id"] = pins.new_id(self._next_id, 0, x, z)
         self.apply({"tool": "pin", "layer": layer, "props": [prop]}, "Place")
-        return int(prop["id"])  # type: ignore[call-overload]
+        return int(prop["id"])
 
     def _usual_presets(self) -> Iterable[Preset]:
         yield from self.presets.values()
