@@ -61,7 +61,8 @@ def bake(parts: Sequence[Part], authored: int) -> tuple[Part, ...]:
                 )
             else:
                 allowed = max(budgets[lod] * count // waiting, _SMALLEST_PART)
-            best = _best(judge, reducer, level, count, min(allowed, len(lods[lod - 1])))
+            force = not (light and shared[n].any())  # A few triangles are not worth a crack.
+            best = _best(judge, reducer, level, count, min(allowed, len(lods[lod - 1])), force)
             lods[lod], growth[lod] = (
                 (best.triangles, best.growth) if best else (lods[lod - 1], growth[lod - 1])
             )
@@ -73,7 +74,9 @@ def bake(parts: Sequence[Part], authored: int) -> tuple[Part, ...]:
 
 def _shared_vertices(parts: Sequence[Part], lod: int) -> list[Bools]:
     """For each part, the vertices where its surface goes on in another material. Moving them opens a crack."""
-    numbers, count = meshopt.equal_rows(np.concatenate([part.positions for part in parts]) + np.float32(0))
+    positions = np.concatenate([part.positions for part in parts]).astype(np.float64)
+    step = (float(np.ptp(positions, axis=0).max()) or 1.0) / 2**14  # Exporters round each part on its own.
+    numbers, count = meshopt.equal_rows(np.rint((positions - positions[0]) / step).astype(np.int32))
     places = np.split(numbers, np.cumsum([len(part.positions) for part in parts])[:-1])
     owners = np.zeros(count, np.int32)
     for part, own in zip(parts, places, strict=True):
@@ -81,8 +84,10 @@ def _shared_vertices(parts: Sequence[Part], lod: int) -> list[Bools]:
     return [owners[own] > 1 for own in places]
 
 
-def _best(judge: Judge, reducer: Reducer, level: _Level, count: int, allowed: int) -> Trial | None:
-    """The best version with at most `allowed` of a part's `count` triangles; None if it has no area."""
+def _best(
+    judge: Judge, reducer: Reducer, level: _Level, count: int, allowed: int, force: bool
+) -> Trial | None:
+    """The best version with at most `allowed` of a part's `count` triangles; `force` allows last resorts."""
 
     def cost(trial: Trial) -> float:
         excess = max(trial.coverage_error - _COVERAGE, 0)
@@ -97,7 +102,7 @@ def _best(judge: Judge, reducer: Reducer, level: _Level, count: int, allowed: in
         best = min(trials, key=cost, default=None)
         if best and best.difference <= level.tolerance and best.coverage_error <= _COVERAGE:
             return best
-    if all(trial.coverage_error > 2 * _COVERAGE for trial in trials):
+    if force and all(trial.coverage_error > 2 * _COVERAGE for trial in trials):
         trials += [
             judge.trial(version) for version in reducer.last_resorts(allowed) if 0 < len(version) <= allowed
         ]
