@@ -4,7 +4,7 @@ import gc
 import signal
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,9 @@ _SWITCH_SECONDS = 0.0002
 """Every OpenGL call gives up the GIL. At Python's usual 5 ms, getting it back from a busy thread, such as one
 that compiles kernels, would stretch a frame into seconds."""
 
+_WARM_UPS = terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up, gc.freeze
+"""In the order of need. Searching the compiler's many objects for garbage again and again would stall the UI."""
+
 
 def application() -> QApplication:
     """The one `QApplication`, themed."""
@@ -29,8 +32,8 @@ def application() -> QApplication:
 
 
 @contextmanager
-def editor_window(path: Path | None) -> Iterator[MainWindow]:
-    """The window, shown at once. The world and the kernels follow in the background."""
+def editor_window(path: Path | None) -> Iterator[tuple[MainWindow, Future[None]]]:
+    """The window, shown at once, and the end of the compiling that follows in the background."""
     usual = sys.getswitchinterval(), sys.excepthook
     window = MainWindow()
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -39,11 +42,10 @@ def editor_window(path: Path | None) -> Iterator[MainWindow]:
     QApplication.processEvents()
     window.files.launch(path)
     compiler = ThreadPoolExecutor(1, thread_name_prefix="warm-up")
-    # In the order of need. Collecting the compiler's many objects again and again would stall the UI.
-    for step in terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up, gc.freeze:
-        compiler.submit(step)
+    # An error in one of these comes up again, and is shown, when its kernel is needed.
+    steps = [compiler.submit(step) for step in _WARM_UPS]
     try:
-        yield window
+        yield window, steps[-1]
     finally:
         compiler.shutdown(cancel_futures=True)
         sys.setswitchinterval(usual[0])
@@ -54,6 +56,6 @@ def main(path: Path | None) -> int:
     app = application()
     # Python would turn Ctrl+C into an error in some slot. This way the journal stays, as after any kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with editor_window(path) as window:
+    with editor_window(path) as (window, _):
         window.released.connect(lambda: app.exit(0))
         return app.exec()

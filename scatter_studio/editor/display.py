@@ -10,7 +10,10 @@ from scatter_studio.errors import ScatterError
 
 _NO_QT, _NO_LIBRARY, _NO_DISPLAY, _NO_OPENGL = 10, 11, 12, 13
 _ADVICE = {
-    _NO_QT: "The editor needs PySide6, which is not installed. Install scatter-studio[editor] with uv.",
+    _NO_QT: (
+        "The editor needs Qt (PySide6), which is not installed. In Scatter Studio's folder, run scripts/studio, "
+        'or: uv tool install ".[editor]".'
+    ),
     _NO_LIBRARY: "The editor needs a system library that is missing. On Debian, scripts/studio installs them.",
     _NO_DISPLAY: (
         "The editor needs a display, and could not open one. Run it on a desktop; on Linux, check DISPLAY "

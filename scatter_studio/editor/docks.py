@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from scatter_studio.editor.preferences import Preferences
 
 _LARGEST = QSize(1920, 1200)
-_WIDTH = 340
-_PALETTE_HEIGHT = 262
+_WIDTH, _LEAST_WIDTH = 364, 320
+_PALETTE_HEIGHT, _BARS_HEIGHT = 184, 156
 
 
 class Docks:
@@ -31,7 +31,7 @@ class Docks:
             )
             dock.setAllowedAreas(Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea)
             panel.setAutoFillBackground(True)
-            panel.setMinimumWidth(_WIDTH - 30)
+            panel.setMinimumWidth(_LEAST_WIDTH)
             dock.dockLocationChanged.connect(self._tidy_titles)
             dock.visibilityChanged.connect(self._tidy_titles)
         self.reset()
@@ -46,10 +46,9 @@ class Docks:
         for dock in self.all.values():
             dock.show()
         tabbed[0].raise_()
-        height = self._window.height() - 120
-        top = _PALETTE_HEIGHT if height > 760 else _PALETTE_HEIGHT - 78
+        rest = self._window.height() - _BARS_HEIGHT - _PALETTE_HEIGHT
         self._window.resizeDocks([first], [_WIDTH], Qt.Orientation.Horizontal)
-        self._window.resizeDocks([first, tabbed[0]], [top, height - top], Qt.Orientation.Vertical)
+        self._window.resizeDocks([first, tabbed[0]], [_PALETTE_HEIGHT, rest], Qt.Orientation.Vertical)
         self._tidy_titles()
 
     def bring_up(self, title: str) -> None:
@@ -68,6 +67,8 @@ class Docks:
 
     def _tidy_titles(self) -> None:
         """A tab already names its panel, so a title bar would only take room."""
+        for bar in self._window.findChildren(QTabBar):
+            bar.setDrawBase(False)
         for dock in self.all.values():
             tabbed, blank = bool(self._window.tabifiedDockWidgets(dock)), dock.titleBarWidget()
             if tabbed and blank is None:

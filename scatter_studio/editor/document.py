@@ -205,6 +205,7 @@ def _version(session: Session) -> object:
 
 
 def prepare(terrain: Terrain) -> Terrain:
-    """Build what picking needs, which for a large terrain would hold up the first move of the mouse."""
-    _ = terrain.pyramid
+    """Build and compile what picking needs, which would otherwise hold up the first move of the mouse."""
+    terrain.raycast((0, 0, 0), (0, -1, 0))
+    terrain.biome(0, 0)
     return terrain

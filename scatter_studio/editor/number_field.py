@@ -103,6 +103,7 @@ class NumberField(QWidget):
             self.slider.hide()
             self.box.setMinimumWidth(width)
             self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.set_quantity(quantity)
         self.set_value(value)
         self.slider.sliderPressed.connect(self._begin)

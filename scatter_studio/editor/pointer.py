@@ -49,6 +49,10 @@ class Sight:
         """(n, 2) pixels at which (n, 2) ground points show; infinite for those behind the eye."""
         return np.nan_to_num(self.camera.project(self.lift(points), self.size), nan=np.inf)
 
+    def metres_a_pixel(self, point: Point) -> float:
+        """The scale of the picture at a point on the ground."""
+        return math.dist(self.camera.eye, self.lift(point)[0]) / self.camera.focal(self.size[1])
+
     def pointer(
         self, pixel: Point, shift: bool = False, ctrl: bool = False, pressure: float | None = None
     ) -> Pointer:

@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 _HERE = Path(__file__).parent
@@ -43,7 +43,13 @@ _ROLES = {
 @cache
 def icon(name: str) -> QIcon:
     """One of the drawings in `icons/`, sharp at any size."""
-    return QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    drawing = QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    faded = drawing.pixmap(QSize(72, 72), 1)
+    with QPainter(faded) as painter:  # Qt's own greying hardly changes a light line on a dark ground.
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 75))
+    drawing.addPixmap(faded, QIcon.Mode.Disabled)
+    return drawing
 
 
 def apply_theme(app: QApplication) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
@@ -24,6 +25,7 @@ from scatter_studio.terrain.source import ByteOrder, Encoding, Kind, RawType
 
 _PICTURE = 320
 _SAMPLES = Quantity(2, MAX_SAMPLES, decimals=0)
+_USUAL_SLOPE = 0.5
 _TILES = ("terrarium", "mapbox")
 
 
@@ -211,6 +213,8 @@ class TerrainDialog(QDialog):
         if self.worker.waiting:
             return  # The fields are ahead of this preview.
         heights = terrain.source.height_range
+        if heights and terrain.source.file:  # A guess must not change again under the user's hands.
+            self._values = self._values | {"height_range": heights}
         low, high = heights or terrain.height_range
         water = low + (high - low) / 10 if terrain.water_level is None else terrain.water_level
         for field, value in zip(
@@ -236,11 +240,17 @@ class TerrainDialog(QDialog):
 def _preview(values: dict[str, Any], side: int) -> tuple[Terrain, U8]:
     source = validate(TerrainSource, values, "The terrain")
     if source.file and source.height_range is None and source.encoding not in _TILES:
-        info = inspect_heightmap(
-            source.file, **{name: value for name, value in values.items() if name != "file"}
-        )
-        if info.needs_height_range:
-            across = max(source.size or info.size or (info.columns, info.rows))
-            source = source.model_copy(update={"height_range": (0.0, float(f"{min(across / 5, 3000):.1g}"))})
+        options = {name: value for name, value in values.items() if name != "file"}
+        if inspect_heightmap(source.file, **options).needs_height_range:
+            source = source.model_copy(update={"height_range": (0.0, _likely_height(source))})
     terrain = prepare(source.open(Path()))
     return terrain, terrain.shaded(side)
+
+
+def _likely_height(source: TerrainSource) -> float:
+    """A first guess at the metres for white: a round number that leaves most of the ground fit for trees."""
+    terrain = source.model_copy(update={"height_range": (0.0, 1.0)}).open(Path())
+    slopes = terrain.slope(*np.meshgrid(*(np.linspace(-side / 2, side / 2, 97) for side in terrain.size)))
+    slopes = slopes[slopes > 0]
+    height = _USUAL_SLOPE / np.quantile(slopes, 0.75) if len(slopes) else 100
+    return float(f"{min(max(height, 1), 9000):.1g}")

@@ -167,7 +167,7 @@ class FileFlows:
 
         text = (
             f'The editor closed before "{recovery.title}" was saved. Its {recovery.events:,} events, '
-            f"as of {recovery.time:%d %b %Y, %H:%M}, can be recovered."
+            f"as of {recovery.time:%H:%M on %d %B}, can be recovered."
         )
         answers: dict[str, Then] = {"Recover": lambda: self.confirm(restore), "Discard": discard}
         ask(self._window, "Recover unsaved work", text, answers | {"Later": lambda: self._offer(others)})

@@ -93,7 +93,7 @@ def _choice(name: str) -> Choice:
     words = [
         word for part in get_args(annotation) for word in (part, *get_args(part)) if isinstance(word, str)
     ]
-    return Choice(((word, word) for word in words), width=3)
+    return Choice(((word, word) for word in words), width=max(map(len, words)))
 
 
 class CatalogPanel(QWidget):

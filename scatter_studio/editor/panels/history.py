@@ -55,11 +55,8 @@ def caption(event: AnyEvent, state: State) -> str:
         case KeepOut():
             what = "Keep out: area" if event.polygon else f"Keep out: {event.width:g} m road"
         case Pin():
-            first = event.props[0]
-            verb = "Place" if first.id is None else "Edit"
-            what = (
-                f"{verb} {first.category}" if len(event.props) == 1 else f"{verb} {len(event.props):,} props"
-            )
+            props = event.props
+            what = f"By hand: {props[0].category}" if len(props) == 1 else f"By hand: {len(props):,} props"
         case Delete():
             what = "Delete a prop" if len(event.ids) == 1 else f"Delete {len(event.ids):,} props"
     return what if event.layer in (None, DEFAULT_LAYER) else f"{what}  ·  {event.layer}"

@@ -83,7 +83,7 @@ class Hud(QObject):
             f"{state.count:,} props, {stats.drawn:,} drawn\n"
             f"LOD0 {near:,} · LOD1 {middle:,} · LOD2 {far:,} · impostors {impostors:,}\n"
             f"{stats.draw_calls} draw calls · {stats.triangles:,} triangles\n"
-            f"{stats.frame_ms:.1f} ms · {stats.quality} quality"
+            f"{stats.frame_ms:.1f} ms · quality: {stats.quality}"
         )
         self.figures.setVisible(self.shows_figures and self._document.ready)
 

@@ -15,7 +15,7 @@ from scatter_studio.editor.thumbnails import Portrait, Thumbnails
 from scatter_studio.editor.widgets import pixmap, tooltip
 from scatter_studio.scatter import Preset
 
-_WIDTH, _HEIGHT = 96, 52
+_WIDTH, _HEIGHT = 78, 50
 _SHARP = 2  # Device pixels to a logical one, enough for any screen.
 _PLACES = (0.4, 0.7, 0.17, 0.88)
 """Across the picture, for the tallest prop first."""
@@ -65,7 +65,7 @@ class Palette(QListWidget):
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setIconSize(QSize(_WIDTH, _HEIGHT))
-        self.setGridSize(QSize(_WIDTH + 12, _HEIGHT + 26))
+        self.setGridSize(QSize(_WIDTH + 10, _HEIGHT + 25))
         self.setMinimumHeight(_HEIGHT + 30)
         self.currentRowChanged.connect(self._choose)
         self.itemClicked.connect(lambda: self.chosen.emit())
@@ -101,7 +101,7 @@ class Palette(QListWidget):
     def _describe(self, cell: QListWidgetItem, name: str, item: Item) -> None:
         preset = item.preset
         cell.setText((preset.title if preset else name) + (" •" if item.edited else ""))
-        cell.setSizeHint(self.gridSize() - QSize(2, 2))
+        cell.setSizeHint(self.gridSize())
         cell.setIcon(_scene(self._portraits(preset)) if preset and not item.error else icon("warning"))
         about = [preset.title, preset.description, ", ".join(preset.categories)] if preset else []
         cell.setToolTip(tooltip("\n".join(filter(None, [*about, item.error]))))

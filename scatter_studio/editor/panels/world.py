@@ -82,7 +82,7 @@ class WorldPanel(QWidget):
         self.seed.setText(str(state.seed))
         self.origin.setText(_origin(terrain))
         self.figures.setText(describe(terrain))
-        self.range.setText(f"In presets, an altitude of 0% is {low:,.1f} m and 100% is {high:,.1f} m.")
+        self.range.setText(f"In presets, 0% is {low:,.1f} m and 100% is {high:,.1f} m.")
         self.adjust.setEnabled(bool(terrain.source and (terrain.source.file or terrain.source.generate)))
         self.refit.setVisible(tuple(state.altitude_range) != terrain.altitude_range)
 

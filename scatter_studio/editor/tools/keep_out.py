@@ -63,7 +63,11 @@ class KeepOutTool(OutlineTool):
         if self.chosen:
             return "Drag a point to move it, or the line to add one; double-click a point to drop it. Esc is done."
         hint = self.drawing_hint("a clearing" if self.closed else "a road")
-        return f"{hint} Click a red line to edit it." if not self.points and self._all() else hint
+        return (
+            f"{hint} Click a red line to edit it; Shift starts a new one there."
+            if not self.points and self._all()
+            else hint
+        )
 
     def overlay(self) -> Overlay:
         key = self.document.state, self.chosen_id, self._reshaped

@@ -14,8 +14,8 @@ from scatter_studio.session import Draft, Preview, Session
 
 _PREVIEW_CANDIDATES = 40_000
 """A larger brush has no preview, as a click would have to wait for it."""
-_DOTS = 1500
-"""More rejections than this are thinned out, or they would hide the ground."""
+_PIXELS_A_DOT = 220
+"""Rejections are thinned out to one in so much of the brush's area on the screen, or they would hide the props."""
 
 
 class PaintTool(BrushTool):
@@ -29,6 +29,7 @@ class PaintTool(BrushTool):
         """What a click would place."""
         self._dots: tuple[Dots, ...] = ()
         self._asked: object = None
+        self._most_dots = 1.0
 
     def controls(self) -> Controls:
         bench = self.bench
@@ -71,6 +72,8 @@ class PaintTool(BrushTool):
         asked = brush, pointer.at, self.document.state
         if asked != self._asked:
             self._asked = asked
+            pixels = brush.radius / pointer.sight.metres_a_pixel(pointer.at)
+            self._most_dots = min(math.pi * pixels**2 / _PIXELS_A_DOT, 1500)
             self.document.read(
                 lambda session: session.preview(
                     brush.preset,
@@ -93,6 +96,6 @@ class PaintTool(BrushTool):
     def _show(self, preview: Preview | None) -> None:
         self.preview, self._dots = preview if self._asked else None, ()
         if self.preview and (total := len(self.preview.rejected_reason)):
-            every = slice(None, None, math.ceil(total / _DOTS))
+            every = slice(None, None, math.ceil(total / self._most_dots))
             colours = REASON_COLOURS[self.preview.rejected_reason[every]]
             self._dots = (Dots(self.preview.rejected_position[every], colours, 4.0),)

@@ -22,8 +22,8 @@ from scatter_studio.terrain import Terrain
 
 type _Gesture = Literal["outline", "move", "turn", "scale"]
 
-_TURN_HANDLE: Colour = (0.4, 0.72, 1.0, 1.0)
-_SCALE_HANDLE: Colour = (0.45, 0.92, 0.55, 1.0)
+_TURN_HANDLE: Colour = (0.2, 0.6, 1.0, 1.0)
+_SCALE_HANDLE: Colour = (1.0, 1.0, 1.0, 1.0)
 _RING_PIXELS = 46.0
 """The least radius of the ring that carries the handles."""
 
@@ -106,7 +106,7 @@ class SelectTool(Tool):
             return f"Click a prop, or drag a {self.shape.value} around several. Shift adds; Ctrl takes away."
         count = len(self.selection)
         what = self.selection.prop[0] if count == 1 else f"{count:,} props"
-        return f"{what}: drag inside the ring to move, the blue handle to turn, the green one to scale."
+        return f"{what}: drag inside the ring to move, the blue handle to turn, the white one to scale."
 
     def overlay(self) -> Overlay:
         lines = (Line(self._outline, ADDING, 1.5, closed=True),) if len(self._outline) > 1 else ()
@@ -235,9 +235,7 @@ class SelectTool(Tool):
             self._ring_radius = self._circle[1] + 2
 
     def _fit_ring(self, pointer: Pointer) -> None:
-        sight = pointer.sight
-        away = math.dist(sight.camera.eye, sight.lift(self._circle[0])[0])
-        self._ring_radius = self._circle[1] + _RING_PIXELS * away / sight.camera.focal(sight.size[1])
+        self._ring_radius = self._circle[1] + _RING_PIXELS * pointer.sight.metres_a_pixel(self._circle[0])
 
     def _over_prop(self, pointer: Pointer) -> bool:
         """Whether the pointer is on a selected prop that is too tall for the ring to hold."""
