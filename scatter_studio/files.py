@@ -206,6 +206,8 @@ def relative_path(target: Path, folder: Path) -> str:
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Write a file that takes the old one's place only when it is whole and on the disk."""
     target = path.resolve()  # Write through a link, not over it.
+    if target.exists() and not target.is_file():
+        raise ScatterError(f"{path}: is a folder or a device, not a file. Choose another name.")
     temporary = target.with_name(f".{target.name[:60]}.{os.getpid()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -21,8 +21,8 @@ from scatter_studio.scatter.store import (
     Index,
     Rows,
     Store,
+    chunks_of,
     newest_run,
-    unique_chunks,
 )
 from scatter_studio.streams import stream_key
 
@@ -100,8 +100,7 @@ def retire(store: Store, budgets: Mapping[str, int]) -> I32:
             retired[rows[last[np.argpartition(records["id"][rows[last]], share - 1)[:share]]]] = True
     changed = np.flatnonzero(retired != (state & RETIRED != 0))
     records["state"][changed] ^= RETIRED
-    touched = runs[np.bincount(run[changed], minlength=len(runs)) > 0]
-    return unique_chunks(np.column_stack([touched["i"], touched["j"]]))
+    return chunks_of(runs[np.bincount(run[changed], minlength=len(runs)) > 0])
 
 
 @kernel
@@ -120,6 +119,7 @@ def _cover(index: Index, chunks: I32, footprints: F64, coverable: Bools) -> None
         np.empty(1024, DISC),
         np.empty((1, len(footprints))),
     )
+    absent = int(DEAD | FILTERED)
     for kind in range(len(footprints)):
         squares[0, kind] = footprints[kind] * footprints[kind]
     for c in range(len(chunks)):
@@ -131,15 +131,7 @@ def _cover(index: Index, chunks: I32, footprints: F64, coverable: Bools) -> None
             number = runs[number].older
         grid, used = make_grid(heads, west, north, west + CHUNK, north + CHUNK, 0.0, 4 * questions + 1), 1
         if questions:
-            discs, used = insert_stored(
-                index,
-                len(runs),
-                np.int64(DEAD | FILTERED),
-                footprints,
-                grid,
-                heads,
-                discs,  # type: ignore[arg-type]
-            )
+            discs, used = insert_stored(index, len(runs), absent, footprints, grid, heads, discs)
         number = newest
         while number:
             run, shown = runs[number], 0

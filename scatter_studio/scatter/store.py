@@ -135,7 +135,7 @@ class Store:
     def append(self, records: Array, kinds: I32, event: int) -> None:
         """Add finished records, which must lie on the terrain."""
         chunks = np.floor(np.column_stack([records["x"], records["z"]]) / CHUNK).astype(np.int32)
-        for kind in np.unique(kinds):
+        for kind in dict.fromkeys(kinds.tolist()):  # Not by number, which depends on the undo history.
             own = kinds == kind
             homes, home, counts = np.unique(chunks[own], axis=0, return_inverse=True, return_counts=True)
             runs = self.open_runs(homes, counts.astype(np.int32)[:, None], np.array([kind], np.int32), event)[
@@ -203,7 +203,7 @@ class Store:
 
     def occupied(self) -> I32:
         """(k, 2) Every chunk that has a run, row by row."""
-        return unique_chunks(np.column_stack([self.runs["i"][1:], self.runs["j"][1:]]))
+        return chunks_of(self.runs[1:])
 
     def changed_since(self, mark: Mark) -> I32:
         """(k, 2) The chunks, with repeats, that records added or killed since a mark lie in or reach into."""
@@ -230,6 +230,11 @@ def _copied(array: Array, used: int, length: int) -> Array:
 def chunk_codes(chunks: I32) -> I64:
     """One number for each chunk, which sorts them row by row."""
     return np.ascontiguousarray(chunks + np.int32(1 << 20)).view(np.int64)[:, 0]
+
+
+def chunks_of(runs: Array) -> I32:
+    """(k, 2) The chunks that some runs lie in, each once, row by row."""
+    return unique_chunks(np.column_stack([runs["i"], runs["j"]]))
 
 
 def unique_chunks(chunks: I32) -> I32:

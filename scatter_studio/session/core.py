@@ -173,6 +173,7 @@ class Core:
                 world = world.fork(count)
             world.advance(self._events[len(world.reports) : count])
             world.set_filters(self._events[:count])
+        self.revision += count != self._scrubbed
         self._scrubbed = count
         self._view.show(world)
 

@@ -12,7 +12,7 @@ from scatter_studio.files import FileModel, fold, validate
 from scatter_studio.scatter import Placements, Preset, Report, regions
 from scatter_studio.scatter.gather import Labels, gather
 from scatter_studio.scatter.regions import Points
-from scatter_studio.scatter.store import ANY_STATE, Kind, unique_chunks
+from scatter_studio.scatter.store import ANY_STATE, Kind, chunks_of
 from scatter_studio.scatter.trig import turn_about_y
 from scatter_studio.session import pins
 from scatter_studio.session.brushes import Brushes
@@ -97,13 +97,23 @@ class Hand(Brushes):
         """The placements with these ids. Ids that are not in the world are left out."""
         return self._found(_ids(ids))[0]
 
+    def placements_of(self, event_id: int) -> Placements:
+        """What is left of the props that one event placed."""
+        store = self._world.store
+        self._world.refresh()
+        nearby = self._everything_in(chunks_of(store.runs[store.runs["event"] == event_id]))
+        return nearby[nearby.event == event_id]
+
+    def _everything_in(self, chunks: I32) -> Placements:
+        store = self._world.store
+        return gather(store, chunks, Labels(store, store.kinds, self.catalog))[0]
+
     def _found(self, ids: I64) -> tuple[Placements, I32]:
         """Some placements, and the number of each one's kind."""
         world, store = self._world, self._world.store
         world.refresh()
-        homes = store.runs[store.records["run"][world.locate(ids)]]
-        chunks = unique_chunks(np.column_stack([homes["i"], homes["j"]]))
-        nearby = gather(store, chunks, Labels(store, store.kinds, self.catalog))[0]
+        chunks = chunks_of(store.runs[store.records["run"][world.locate(ids)]])
+        nearby = self._everything_in(chunks)
         wanted = np.isin(nearby.id.view(np.int64), ids)
         return nearby[wanted], store.rows(chunks, ANY_STATE).kind[wanted]
 

@@ -11,9 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING, Any
 
 from scatter_studio import folders
 from scatter_studio.errors import ScatterError
@@ -23,10 +21,15 @@ from scatter_studio.session import file
 from scatter_studio.session.history import Change
 from scatter_studio.session.session import Session
 
+if TYPE_CHECKING:
+    from filelock import FileLock
+
 _LINES = "journal.jsonl"
 
 
 def _lock(folder: Path) -> FileLock:
+    from filelock import FileLock  # It imports asyncio, which a replay should not wait for.
+
     return FileLock(folder / "lock", timeout=0, thread_local=False)
 
 
@@ -104,7 +107,7 @@ class Journal:
         """The unsaved work of processes that have died, the newest first."""
         found = []
         for lines in folders.user_data("recovery").glob(f"*/{_LINES}"):
-            with suppress(Timeout, OSError), _lock(lines.parent):
+            with suppress(OSError), _lock(lines.parent):  # A lock that is held raises TimeoutError.
                 if recovery := _read(lines):
                     found.append(recovery)
         return sorted(found, key=lambda recovery: recovery.time, reverse=True)

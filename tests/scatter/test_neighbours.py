@@ -110,7 +110,7 @@ def test_near_sees_earlier_strokes_and_hand_placed_props():
 
 def test_a_cycle_of_neighbours_is_refused():
     picks = [{"category": "fern", "near": "tree"}, {"category": "tree", "away": "fern"}]
-    with pytest.raises(ss.ScatterError, match="cycle.*fern waits for tree"):
+    with pytest.raises(ss.ScatterError, match=r"cycle.*fern waits for tree"):
         filled({"densityPerM2": 1, "picks": picks})
 
 

@@ -56,14 +56,17 @@ def test_too_much_is_refused_before_it_is_allocated(density, side, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{\n"densityPerM2": 1,\n"picks": [\n{"category": "a"}, // [ {\n{"category": "b",\n"tilt": -1}]}', r"line 6: picks\[1\].tilt"),
+        (
+            '{\n"densityPerM2": 1,\n"picks": [\n{"category": "a"}, // [ {\n{"category": "b",\n"tilt": -1}]}',
+            r"line 6: picks\[1\].tilt",
+        ),
         ('{\n"densityPerM2": 1\n"picks": []}', "line 3: is not valid JSON"),
         ('{\n\n"densty": 1}', 'line 3: unknown key "densty"'),
         ('{"picks": [{"category": "a"}]}', "densityPerM2: is missing"),
         ("[1]", "should be an object"),
         ("", "is empty"),
     ],
-)  # fmt: skip
+)
 def test_an_error_in_a_file_gives_its_line(tmp_path, text, message):
     (tmp_path / "bad.json").write_text(text)
     with pytest.raises(ss.ScatterError, match=r"bad\.json.*" + message):

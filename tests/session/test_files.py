@@ -187,15 +187,24 @@ def test_a_preset_can_be_substituted(project):
     [
         ('{"version": 2, "trees": []}', "format version 2.*Update"),
         ("{}", "events: is missing"),
-        ('{"events": [\n{"tool": "fill", "preset": "beach"},\n{"tool": "erase", "radius": -1, "path": [[0, 0]]}]}', r"line 3: events\[1\].radius"),
+        (
+            '{"events": [\n{"tool": "fill", "preset": "beach"},\n{"tool": "erase", "radius": -1, "path": [[0, 0]]}]}',
+            r"line 3: events\[1\].radius",
+        ),
         ('{"events": [{"preset": "beach"}]}', 'has no "tool"'),
         ('{"events": [{"tool": "fill", "preset": "baech"}]}', r'events\[0\].preset: .*Did you mean "beach"'),
-        ('{"events": [{"tool": "fill", "preset": {"densityPerM2": 999, "picks": [{"category": "grass"}]}}]}', r"events\[0\]: .*limit"),
-        ('{"events": [{"id": 4, "tool": "fill", "preset": "beach"}, {"id": 4, "tool": "fill", "preset": "beach"}]}', "id 4"),
+        (
+            '{"events": [{"tool": "fill", "preset": {"densityPerM2": 999, "picks": [{"category": "grass"}]}}]}',
+            r"events\[0\]: .*limit",
+        ),
+        (
+            '{"events": [{"id": 4, "tool": "fill", "preset": "beach"}, {"id": 4, "tool": "fill", "preset": "beach"}]}',
+            "id 4",
+        ),
         ('{"catalog": "nowhere", "events": []}', "catalog: .*nowhere"),
         ('{"seed": 1.5, "events": []}', "seed"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_file_is_refused_untouched(tmp_path, text, message):
     (tmp_path / "bad.scatter.json").write_text(text)
     with pytest.raises(ss.ScatterError, match=r"bad\.scatter\.json.*" + message):

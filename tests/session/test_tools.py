@@ -46,6 +46,11 @@ def test_thinning_takes_its_share_each_time(lawn):
         assert lawn.count / full == pytest.approx(share, abs=0.02)
 
 
+def test_an_events_own_props_can_be_listed(woods):
+    report = woods.paint(preset(category="boulder", minSpacing=4), [(-60, 0)], 20)
+    assert woods.placements_of(2).category.tolist() == ["boulder"] * report.placed
+
+
 def test_a_fill_keeps_to_its_polygon():
     session = ss.Session(terrain=land())
     session.fill(preset(4), [(-40, -40), (40, -40), (40, 0), (0, 0), (0, 40), (-40, 40)])
