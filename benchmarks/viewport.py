@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.harness import Row, hills, show
 from scatter_studio import Session, Terrain
-from scatter_studio.render import Camera, Settings
+from scatter_studio.render import Camera, Settings, warm_up
 from scatter_studio.render.offscreen import Offscreen
 
 PRESET, COUNT = "mixed-forest", 1_000_000
@@ -121,6 +121,7 @@ def filled_with_memory(ground):
 
 def first_sync_ms(session):
     """How long a world takes to reach the viewport, and the longest call on the way."""
+    warm_up()
     with Offscreen(SIZE) as screen:
         renderer, calls = screen.renderer, []
         while not calls or renderer.forest.loading:
@@ -128,7 +129,8 @@ def first_sync_ms(session):
             renderer.sync(session)
             screen.run(renderer.upload)
             calls.append((time.perf_counter() - start) * 1000)
-        return sum(calls), max(calls[1:] or calls)
+        assert len(renderer.forest.store) == session.count
+        return sum(calls), max(calls)
 
 
 def run():

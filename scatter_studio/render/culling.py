@@ -235,9 +235,12 @@ def _impostor_runs(
     count: I32,
     distance: F32,
 ) -> tuple[int, int]:
-    runs = instances = 0
+    runs = instances = end = 0
+    unbroken = False  # Only chunks passed over since the last run lie after it, so none is drawn twice.
     for row in range(len(chunks)):
         chunk = chunks[row]
+        unbroken &= chunk.start == end
+        end = chunk.start + chunk.capacity
         if not chunk.count or _side(chunk, planes) == _OUTSIDE:
             continue
         away = _distance(chunk, eye)
@@ -245,9 +248,9 @@ def _impostor_runs(
         if not shown:
             continue
         instances += max(shown - chunk.meshes, 0)
-        if runs and 0 <= chunk.start - first[runs - 1] - count[runs - 1] <= _BRIDGE:
+        if unbroken and chunk.start - first[runs - 1] - count[runs - 1] <= _BRIDGE:
             count[runs - 1] = chunk.start + shown - first[runs - 1]
         else:
             first[runs], count[runs], distance[runs] = chunk.start, shown, away
-            runs += 1
+            runs, unbroken = runs + 1, True
     return runs, instances

@@ -78,7 +78,7 @@ void main() {
         sky = 1.3;
         depth = u_sea > 0.0 ? depth : -shore - 1.0;
     }
-    albedo *= 1.0 - 0.3 * clamp(1.0 + depth * 3.0, 0.0, 1.0);  // Wet ground.
+    albedo *= 1.0 - 0.2 * clamp(1.0 - abs(depth) * 3.0, 0.0, 1.0);  // Wet ground.
 #endif
 
     vec3 colour = albedo * light(dot(normal, u_sun), normal.y, sun, sky);

@@ -23,7 +23,7 @@ vec3 water(vec3 ray, vec4 waves, vec3 bed, float depth, float sun) {
     float fresnel = 0.03 + 0.62 * grazing * grazing * grazing * grazing;
 
     vec3 murk = depth / u_water_clarity * (1.0 + grazing) * vec3(1.7, 0.36, 0.3);
-    vec3 colour = mix(deep_water(), bed, 1.0 / (1.0 + murk + murk * murk));
+    vec3 colour = mix(deep_water(), bed * vec3(0.95, 1.4, 1.9), 1.0 / (1.0 + murk + murk * murk));
     colour = mix(colour, sky_colour(mirrored) * vec3(0.75, 0.87, 0.95), fresnel);
     float miss = 1.0 - dot(mirrored, u_sun);
     colour += u_direct * sun * 1.2 / (1.0 + 2e5 * miss * miss);
