@@ -57,7 +57,9 @@ void main() {
     vec2 bump = broad.yz * (0.2 + 0.75 * steep) + fine.yz * (0.4 + 0.5 * steep);
     normal = normalize(normal - vec3(bump.x, bump.y * steep, bump.y * normal.y));
 
-    vec2 ragged = point.xz + (broad.yz * 4.0 + fine.xw * 5.0) * u_cell;
+    // Biomes' borders are made ragged, but for the shore, where the bed's colour must stay under the water.
+    float inland = min(0.5 * abs(point.y - u_water_level), 1.0);
+    vec2 ragged = point.xz + (broad.yz * 4.0 + fine.xw * 5.0) * u_cell * inland;
     vec3 albedo = texture2D(u_biomes, map_place(ragged, u_biomes_size)).rgb;
     albedo *= albedo * (0.58 + 0.34 * albedo);
     float green = clamp((albedo.g - albedo.r) * 14.0, 0.0, 1.0);
