@@ -1,5 +1,7 @@
 """The `scatter-studio` command. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -22,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # Given its arguments, typer would not expand wildcards for Windows' shells.
         given = list(sys.argv[1:] if arguments is None else arguments)
         command = _with_command(given)
+        if arguments is None and command[0] != "edit":
+            _collect_garbage_rarely()
         app(None if arguments is None and command == given else command, prog_name="scatter-studio")
     except ScatterError as error:
         complain(str(error))
@@ -30,6 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except OSError as error:
         complain(f"{error.filename or 'The output'}: {error.strerror or error}.")
     sys.exit(BAD_INPUT)
+
+
+def _collect_garbage_rarely() -> None:
+    """numba's objects all last to the end. Searching them for cycles took a fifth of a short command's time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _with_command(arguments: list[str]) -> list[str]:

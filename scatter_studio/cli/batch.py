@@ -3,8 +3,6 @@
 import os
 import signal
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from multiprocessing import get_context
 
 from scatter_studio.cli import console
 from scatter_studio.cli.outcome import Failure, Result
@@ -52,6 +50,9 @@ def _start_worker(threads: int) -> None:
 
 
 def _in_processes(jobs: list[Job], processes: int, threads: int) -> Iterator[Result | Failure]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, (threads,))
     try:
         for future in [pool.submit(_make, job) for job in jobs]:

@@ -66,7 +66,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
     with progress.Progress(
         *columns,
         progress.TaskProgressColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
     ) as bar:

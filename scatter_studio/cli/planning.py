@@ -76,6 +76,8 @@ def plan(
         )
     named: list[str | None] = [*formats] if len(formats) > 1 else [next(iter(formats), None)] * len(outputs)
     for pattern in outputs:
+        if pattern == "-":
+            raise ScatterError("-o -: an export cannot go to standard output. Give the name of a file.")
         for field in set(re.findall(r"\{\w*(?::\w*)?\}", pattern)):
             if not _FIELD.fullmatch(field):
                 raise ScatterError(

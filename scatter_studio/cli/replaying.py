@@ -22,7 +22,7 @@ def make(job: Job, progress: Progress = silent) -> Result | Failure:
     """Bad input is a `Failure`, so that the other worlds go on."""
     try:
         return _make(job, progress)
-    except ScatterError as error:
+    except (ScatterError, OSError) as error:
         return Failure(str(error))
     except MemoryError:
         return Failure("there is not enough memory for this world. Try fewer --jobs.")

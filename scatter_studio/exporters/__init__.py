@@ -55,9 +55,9 @@ def export(
 
 
 def check_target(session: Session, path: Path) -> None:
-    """Refuse to write over a folder, or over a file that the world is made from."""
-    if "\0" in str(path) or path.is_dir():
-        raise ScatterError(f"{path}: is a folder, or cannot be a file's name. Give the name of a file.")
+    """Refuse to write over anything but a file, or over one that the world is made from."""
+    if "\0" in str(path) or (path.exists() and not path.is_file()):
+        raise ScatterError(f"{path}: is a folder, a device or a pipe. Give the name of an ordinary file.")
     source = session.terrain.source
     inputs: list[str | Path | None] = [session.path, source.file if source else None, session.catalog.source]
     inputs += [entry.file for entry in session.catalog.entries]

@@ -1,12 +1,11 @@
 """Unity and Unreal: a table in the engine's frame and units, the props, and a script that imports them."""
 
-import hashlib
 from importlib.resources import files
 
 from scatter_studio.exporters import frames, heightmap
 from scatter_studio.exporters.gltf import add_models
 from scatter_studio.exporters.meshes import prop_meshes
-from scatter_studio.exporters.names import identifier
+from scatter_studio.exporters.names import fingerprint, identifier
 from scatter_studio.exporters.output import Output
 from scatter_studio.exporters.tables import write_engine_table
 from scatter_studio.exporters.world import World
@@ -18,7 +17,7 @@ def write_unity(world: World, output: Output, progress: Progress) -> None:
     # Two exports in one project need two classes.
     name = f"Import_{identifier(output.stem)}"
     if name != f"Import_{output.stem}":
-        name += f"_{hashlib.sha256(output.stem.encode()).hexdigest()[:6]}"
+        name += f"_{fingerprint(output.stem)}"
     script = _script("ImportScatter.cs", output).replace("ImportScatter", name, 1)
     output.add(f"{folder}/Editor/{name}.cs", script.encode())
 

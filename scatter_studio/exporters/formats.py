@@ -44,7 +44,7 @@ FORMATS = {
         ),
         Format(
             "glb-nodes", "glTF, plain nodes", ".glb",
-            "One node for each prop. Any glTF importer reads it; best below 50,000 props.",
+            "One node for each prop. Any glTF importer reads it, but large worlds import slowly.",
             "gltf.write_nodes", has_terrain=True,
         ),
         Format(

@@ -1,5 +1,6 @@
 """Keeps users' names as text: never a formula, a piece of scene syntax or a path."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -10,9 +11,16 @@ _LONGEST = 48  # Four bytes to a letter still leaves room in a file name's 255.
 
 def file_name(name: str) -> str:
     """Letters, digits, `_` and inner `-` only: safe as a file's name, a Godot node's or an unquoted CSV field."""
-    safe = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name))[:_LONGEST]
+    safe = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name))
+    if len(safe) > _LONGEST:  # Long names often differ only at the end.
+        safe = f"{safe[: _LONGEST - 7]}_{fingerprint(safe)}"
     safe = re.sub(r"^-", "_", safe) or "_"
     return f"{safe}_" if _DEVICES.fullmatch(safe) else safe
+
+
+def fingerprint(name: str) -> str:
+    """Six letters and digits that tell apart names which would be cleaned to the same."""
+    return hashlib.sha256(name.encode()).hexdigest()[:6]
 
 
 def identifier(name: str) -> str:

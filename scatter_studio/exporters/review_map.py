@@ -77,8 +77,8 @@ def _discs(picture: F32, places: F32, radii: F32, category: I32, colours: F32) -
         for row in range(max(int(y - radius), 0), min(int(y + reach) + 1, picture.shape[0])):
             for column in range(max(int(x - radius), 0), min(int(x + reach) + 1, picture.shape[1])):
                 east, south = column - x, row - y
-                cover = min(max(radius + 0.5 - math.hypot(east, south), 0.0), 1.0) * strength
-                beside = math.hypot(east - 0.3 * radius, south - 0.3 * radius)
+                cover = min(max(radius + 0.5 - math.sqrt(east**2 + south**2), 0.0), 1.0) * strength
+                beside = math.sqrt((east - 0.3 * radius) ** 2 + (south - 0.3 * radius) ** 2)
                 shadow = 1.0 - 0.3 * relief * min(max(radius + 0.5 - beside, 0.0), 1.0)
                 light = 1.0 - 0.2 * relief * (east + south) / radius
                 for channel in range(3):

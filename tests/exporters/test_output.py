@@ -90,6 +90,19 @@ def test_the_record_of_our_files_cannot_reach_outside_the_folder(world, tmp_path
     assert outside.exists()
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")
+def test_a_pipe_is_not_replaced_by_a_file(world, tmp_path):
+    os.mkfifo(tmp_path / "pipe.csv")
+    with pytest.raises(ss.ScatterError, match="ordinary file"):
+        ss.export(world, tmp_path / "pipe.csv")
+    assert (tmp_path / "pipe.csv").is_fifo()
+
+
+def test_long_names_that_differ_at_the_end_keep_their_own_companions(world, tmp_path):
+    first, second = (ss.export(world, tmp_path / f"{'long' * 30}-{n}.gltf") for n in (1, 2))
+    assert set(first).isdisjoint(second)
+
+
 def test_two_exports_share_a_folder(world, tmp_path):
     forest = ss.export(world, tmp_path / "forest.tscn")
     ss.export(world, tmp_path / "stones.tscn")
