@@ -232,7 +232,8 @@ def an_hour(user, gestures):
         window.files.open(window.preferences.recent[0])
         user.rest()
 
-    work(gestures // 10)  # Fills the caches.
+    for gesture in [*kinds] * 3:  # Fills the caches.
+        gesture()
     before = held()
     start()
     pulse = Pulse(window)

@@ -1,6 +1,6 @@
 """The docked panels, and their remembered layout."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from PySide6.QtCore import QByteArray, QSize, Qt
@@ -67,7 +67,8 @@ class Docks:
 
     def _tidy_titles(self) -> None:
         """A tab already names its panel, so a title bar would only take room."""
-        for bar in self._window.findChildren(QTabBar):
+        bars: Iterable[QTabBar] = self._window.findChildren(QTabBar)
+        for bar in bars:
             bar.setDrawBase(False)
         for dock in self.all.values():
             tabbed, blank = bool(self._window.tabifiedDockWidgets(dock)), dock.titleBarWidget()

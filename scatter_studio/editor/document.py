@@ -1,6 +1,7 @@
 """The open session, as the UI thread sees it: a snapshot to read, and jobs to change it with."""
 
 from collections.abc import Callable, Hashable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -81,7 +82,8 @@ class Document(QObject):
     """An edit is about to be queued, so a drag under way must give up."""
     noticed = Signal(str)
     """Something that the user should know, and need not answer."""
-    refused = Signal(str)
+    warned = Signal(str)
+    """The same, for something that is wrong, such as why an edit was refused."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -95,10 +97,16 @@ class Document(QObject):
         self._journal: Journal | None = None
         self._ended_in = self.state
         self.worker.ended.connect(self._publish)
+        self.worker.cancelled.connect(self._restate)
 
     @property
     def terrain(self) -> Terrain:
         return self.state.terrain
+
+    @property
+    def backed_up(self) -> bool:
+        """Whether so many jobs wait that a held key should add no more."""
+        return self.worker.waiting > 4
 
     def read[T](
         self,
@@ -175,7 +183,7 @@ class Document(QObject):
             self.replaced.emit()
             self.changed.emit()
             if self.session.warnings:
-                self.noticed.emit("\n".join(self.session.warnings))
+                self.warned.emit("\n".join(self.session.warnings))
             if then:
                 then()
 
@@ -190,14 +198,20 @@ class Document(QObject):
             self._journal = None
 
     def _refuse(self, error: ScatterError) -> None:
-        self.refused.emit(str(error))
+        self._restate()
+        self.warned.emit(str(error))
+
+    def _restate(self) -> None:
+        """Make the fields that asked for a change show again what the session really holds."""
+        self._ended_in = copy(self._ended_in)
+        self._publish()
 
     def _publish(self) -> None:
         if self.state is not self._ended_in:
             self.state = self._ended_in
             self.changed.emit()
             if self._journal and self._journal.problem:
-                self.refused.emit(self._journal.problem)
+                self.warned.emit(self._journal.problem)
 
 
 def _version(session: Session) -> object:

@@ -4,8 +4,8 @@ from itertools import count
 from typing import override
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QSizePolicy, QSlider, QWidget
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QValidator, QWheelEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QSizePolicy, QSlider, QWidget
 
 from scatter_studio.editor.quantity import Quantity
 from scatter_studio.editor.widgets import row
@@ -71,15 +71,6 @@ class _Box(QDoubleSpinBox):
         )  # After the click that gave it the focus has placed the caret.
 
     @override
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setValue(self.value())
-        super().keyPressEvent(event)
-        done = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
-        if done and not isinstance(self.window(), QDialog):
-            self.clearFocus()  # Hand the keys back to the shortcuts.
-
-    @override
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
@@ -93,6 +84,7 @@ class NumberField(QWidget):
         super().__init__()
         self.gesture = next(_gestures)
         """The same throughout one drag of the slider, so that its edits can merge into one undo step."""
+        self._held_back: float | None = None
         self.slider, self.box = Slider(), _Box()
         self.slider.setRange(0, _STEPS)
         self.setLayout(row(self.slider, self.box))
@@ -107,6 +99,7 @@ class NumberField(QWidget):
         self.set_quantity(quantity)
         self.set_value(value)
         self.slider.sliderPressed.connect(self._begin)
+        self.slider.sliderReleased.connect(self._catch_up)
         self.slider.valueChanged.connect(self._slid)
         self.box.valueChanged.connect(self._typed)
 
@@ -122,7 +115,8 @@ class NumberField(QWidget):
         return self.box.value() / self._quantity.factor
 
     def set_value(self, value: float) -> None:
-        if self.slider.isSliderDown():
+        if self.slider.isSliderDown():  # The hand on the slider wins until it lets go.
+            self._held_back = value
             return
         with QSignalBlocker(self.box), QSignalBlocker(self.slider):
             if value != self.value():  # Setting it again would wipe out what is being typed.
@@ -132,11 +126,17 @@ class NumberField(QWidget):
     def _begin(self) -> None:
         self.gesture = next(_gestures)
 
+    def _catch_up(self) -> None:
+        value, self._held_back = self._held_back, None
+        if value is not None:
+            self.set_value(value)
+
     def _slid(self, step: int) -> None:
         before = self.value()
         with QSignalBlocker(self.box):
             self.box.setValue(self._quantity.at(step / _STEPS) * self._quantity.factor)
         if self.value() != before:
+            self._held_back = None
             self.edited.emit(self.value())
 
     def _typed(self) -> None:

@@ -70,7 +70,7 @@ class PresetShelf(QObject):
         if item.preset:
             self.current = name
         else:
-            self._document.refused.emit(item.error)
+            self._document.warned.emit(item.error)
         self.changed.emit()
 
     def edit(self, preset: Preset | None) -> None:
@@ -114,7 +114,7 @@ class PresetShelf(QObject):
             except ScatterError as error:
                 self.items[name] = replace(old, path=path, error=str(error))
                 if old.saved and str(error) != old.error:
-                    self._document.refused.emit(f"{error} The last good version stays in use.")
+                    self._document.warned.emit(f"{error} The last good version stays in use.")
             else:
                 self.items[name] = Item(path, preset, old.edited if preset == old.saved else None)
         for preset in reversed(list(self._document.state.presets.values())):

@@ -14,6 +14,7 @@ from scatter_studio.editor.tools.toolbox import Toolbox
 from scatter_studio.errors import ScatterError
 from scatter_studio.render import FrameStats, Overlay, Renderer, Settings
 from scatter_studio.render.viewport import make_canvas
+from scatter_studio.terrain import Terrain
 
 
 class Viewport(QWidget):
@@ -41,6 +42,7 @@ class Viewport(QWidget):
 
         self._background = Timer(self, 30, self._sync)
         self.document.worker.ended.connect(self._sync)
+        self.document.replaced.connect(lambda: self._follow_terrain(opened=True))
         self.document.changed.connect(self._follow_terrain)
         toolbox.bench.changed.connect(self._compose)
         toolbox.bench.shelf.changed.connect(self._prefetch)
@@ -79,15 +81,12 @@ class Viewport(QWidget):
         self.navigator.size = self.width(), self.height()
         self.surface.setGeometry(self.rect())
 
-    def _follow_terrain(self) -> None:
+    def _follow_terrain(self, opened: bool = False) -> None:
+        """The camera stays where it is if the new ground is much like the old."""
         before, terrain = self.navigator.terrain, self.document.terrain
         if self.document.ready and terrain is not before:
             self.navigator.terrain = terrain
-            if (
-                before is None
-                or before.size != terrain.size
-                or not _overlap(before.height_range, terrain.height_range)
-            ):
+            if before is None or not _alike(before, terrain) or (opened and before.source != terrain.source):
                 self.navigator.frame_terrain()
             self.navigator.camera.keep_above(terrain)
             self.redraw()
@@ -134,5 +133,6 @@ class Viewport(QWidget):
         self.drawn.emit()
 
 
-def _overlap(first: tuple[float, float], second: tuple[float, float]) -> bool:
-    return first[0] <= second[1] and second[0] <= first[1]
+def _alike(first: Terrain, second: Terrain) -> bool:
+    (low, high), (other_low, other_high) = first.height_range, second.height_range
+    return first.size == second.size and low <= other_high and other_low <= high

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import override
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from scatter_studio.editor.commands import TOOL_STRIP, TOOLBAR
@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
             lambda: self.docks.bring_up("Models"),
         )
         self.exports = ExportFlows(self, document, preferences, self.files)
-        self.edits = EditFlows(self.toolbox, self.history, self.hud)
+        self.edits = EditFlows(self.viewport, self.history, self.hud)
         self.views = ViewFlows(self.viewport, self.input, self.hud, preferences)
         self.crashes = CrashReporter(self, self.files)
 
@@ -124,6 +124,13 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
         self.files.quit(self.shelf, self.release)
+
+    @override
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # A field is done, and hands the keys back.
+            self.viewport.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     @override
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -16,6 +16,9 @@ from scatter_studio.progress import Progress
 _GRACE = 0.012
 """Seconds that the UI thread waits for a job, so that a quick one shows in the very next frame."""
 
+SLOW = 0.15
+"""Work that is over in fewer seconds shows no progress bar, which would only flicker."""
+
 
 @dataclass(frozen=True)
 class Job[T]:
@@ -40,14 +43,14 @@ class Worker(QObject):
     """A job is over, however it went, and the next has not begun."""
     idle = Signal()
     failed = Signal(str)
-    cancelled = Signal(str)
+    cancelled = Signal()
     _finished = Signal()
 
-    def __init__(self, parent: QObject | None = None, grace: float = _GRACE) -> None:
+    def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.done = 0.0
         """The share of the current job that is done."""
-        self._grace = grace
+        self._started = 0.0
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="editor")
         self._queue: deque[Job[Any]] = deque()
         self._current: tuple[Job[Any], Future[Any]] | None = None
@@ -61,13 +64,14 @@ class Worker(QObject):
         return self._current is not None
 
     @property
-    def waiting(self) -> bool:
-        """Whether any job has yet to start."""
-        return bool(self._queue)
+    def waiting(self) -> int:
+        """How many jobs have yet to start."""
+        return len(self._queue)
 
     @property
     def title(self) -> str:
-        return self._current[0].title if self._current else ""
+        """That of the current job, once it has run for long enough to be noticed."""
+        return self._current[0].title if self._current and time.perf_counter() > self._started + SLOW else ""
 
     def submit(self, job: Job[Any]) -> None:
         if job.key is not None:
@@ -102,7 +106,7 @@ class Worker(QObject):
         if self._pumping or not (self._current or self._queue):
             return
         self._pumping = True
-        deadline = time.perf_counter() + self._grace
+        deadline = time.perf_counter() + _GRACE
         try:
             while not self._closed and (self._current or self._queue):
                 if self._current is None:
@@ -120,7 +124,7 @@ class Worker(QObject):
 
     def _start(self, job: Job[Any], deadline: float) -> None:
         self._stop.clear()
-        self.done = 0.0
+        self.done, self._started = 0.0, time.perf_counter()
         future = self._pool.submit(job.work, self._report)
         self._current = job, future
         if not wait([future], max(deadline - time.perf_counter(), 0)).done:
@@ -135,7 +139,7 @@ class Worker(QObject):
         try:
             result = future.result()
         except Cancelled:
-            self.cancelled.emit(job.title)
+            self.cancelled.emit()
         except ScatterError as error:
             if job.otherwise:
                 job.otherwise(error)

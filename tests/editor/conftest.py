@@ -7,28 +7,27 @@ import textwrap
 
 import pytest
 
-pytest.importorskip("PySide6")
-if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-    pytest.skip("the editor's tests need a display: run scripts/test", allow_module_level=True)
-
 from scatter_studio.editor.app import application
 from tests.editor.driver import Driver, Workshop
 
 
-@pytest.fixture(scope="session")
-def themed(qapp):
+@pytest.fixture(scope="session", autouse=True)
+def themed(request):
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        pytest.skip("the editor's tests need a display: run scripts/test")
+    request.getfixturevalue("qapp")
     return application()
 
 
 @pytest.fixture
-def shop(themed):
+def shop():
     shop = Workshop()
     yield shop
     shop.close()
 
 
 @pytest.fixture
-def editor(themed, qtbot):
+def editor(qtbot):
     driver = Driver.on_plain()
     yield driver
     driver.close()

@@ -68,7 +68,7 @@ class Workshop:
         self.bench = Bench(self.document, PresetShelf(self.document, []))
         self.toolbox = Toolbox(self.bench)
         self.refusals = []
-        self.document.refused.connect(self.refusals.append)
+        self.document.warned.connect(self.refusals.append)
         self.document.replace("", lambda _: Session(terrain=plain()))
         self.bench.shelf.choose("grove")
         self.sight = Sight(Camera((0, 150, 90), (0, 0, 0)), (900, 600), self.session.terrain)

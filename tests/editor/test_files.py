@@ -230,7 +230,7 @@ def test_copy_as_python_gives_the_same_world(editor, tmp_path):
     assert names["session"].digest() == editor.session.digest()
 
 
-def test_the_layout_and_the_view_settings_are_remembered(themed, qtbot):
+def test_the_layout_and_the_view_settings_are_remembered(qtbot):
     first = Driver.blank()
     first.window.docks.all["Models"].close()
     first.choose(first.window.view_controls.quality, "Medium")
@@ -248,7 +248,7 @@ def test_the_layout_and_the_view_settings_are_remembered(themed, qtbot):
 
 
 @pytest.mark.parametrize("answer", ["Recover", "Discard"])
-def test_work_is_offered_back_after_a_kill(themed, qtbot, run_editor, answer):
+def test_work_is_offered_back_after_a_kill(qtbot, run_editor, answer):
     script = """
         driver = Driver.on_plain()
         driver.drag((-30, 0), (30, 0))

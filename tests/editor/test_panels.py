@@ -143,6 +143,25 @@ def test_a_minimum_above_its_maximum_is_explained_and_changes_nothing(editor):
     assert (editor.window.shelf.preset.picks[0].slope_min, row.field.number.value()) == ("0deg", 0)
 
 
+def test_a_preset_that_is_edited_back_has_nothing_to_save(editor):
+    inspector = editor.panel("Inspector")
+    editor.type_into(inspector.density, "0.5")
+    editor.window.close()
+    assert "grove" in editor.answer("Cancel")
+    editor.type_into(inspector.density, "0.06")
+    assert not editor.window.shelf.unsaved
+
+
+def test_a_refused_edit_puts_its_field_back(editor):
+    editor.click((0, 0))
+    editor.document.edit("", lambda session: session.update_layer("Default", locked=True))
+    history = editor.panel("History")
+    editor.click_row(history.list, history.events.index(0))
+    editor.slide(history.numbers["radius"].slider, 0.6, 0.7)
+    assert "locked" in editor.notice
+    assert history.numbers["radius"].value() == 16
+
+
 def test_a_built_in_preset_is_saved_as_the_users_copy(editor):
     original = (folders.bundled("presets") / "meadow.json").read_bytes()
     editor.window.shelf.choose("meadow")

@@ -202,6 +202,13 @@ def test_typing_in_a_field_sets_off_no_shortcut(editor):
     assert not editor.window.suitability.shown
 
 
+def test_escape_gives_up_what_was_typed(editor):
+    editor.option("Radius").box.setFocus()
+    pause(0.01)
+    editor.keys("9", "9", "Esc", "2")
+    assert (editor.window.bench.radius.value, editor.window.toolbox.tool.name) == (16, "erase")
+
+
 def test_no_two_commands_share_a_key_and_none_takes_a_flight_key():
     keys = [key for command in COMMANDS.values() for key in command.keys]
     assert len(keys) == len(set(keys))

@@ -12,6 +12,7 @@ from scatter_studio.editor.dialogs.prompts import ask, choose_folder, dialog_but
 from scatter_studio.editor.document import State
 from scatter_studio.editor.widgets import Choice, column, form, icon_button, label, row
 from scatter_studio.exporters import FORMATS, Format
+from scatter_studio.exporters.formats import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class ExportDialog(QDialog):
         format, items = self._format(), [self.layers.item(n) for n in range(self.layers.count())]
         layers = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
         path = Path(self.folder.text().strip()).expanduser() / self.name.text().strip()
-        if not (format.is_folder or path.suffix):
+        if not format.is_folder and path.suffix.lower() not in SUFFIXES:
             path = path.with_name(path.name + format.suffix)
         terrain = self.terrain.isChecked() and format.has_terrain
         return ExportRequest(path, format.name, None if len(layers) == len(items) else layers, terrain)
@@ -86,7 +87,7 @@ class ExportDialog(QDialog):
 
     def _follow_format(self) -> None:
         format, name = self._format(), Path(self.name.text())
-        known = name.suffix.lower() in {other.suffix for other in FORMATS.values()}
+        known = name.suffix.lower() in SUFFIXES
         self.name.setText((name.stem if known else name.name) + ("" if format.is_folder else format.suffix))
         self.summary.setText(format.summary)
         self.terrain.setEnabled(format.has_terrain)

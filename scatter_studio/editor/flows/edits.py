@@ -1,31 +1,30 @@
 """The Edit menu, and the keys whose meaning depends on what is going on."""
 
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
+
 from scatter_studio.editor.panels.history import HistoryPanel
 from scatter_studio.editor.panels.hud import Hud
 from scatter_studio.editor.panels.world import random_seed
-from scatter_studio.editor.tools.toolbox import Toolbox
+from scatter_studio.editor.viewport import Viewport
 from scatter_studio.errors import ScatterError
 from scatter_studio.session import Session
 from scatter_studio.session.events import Scatter
 
 
 class EditFlows:
-    def __init__(self, toolbox: Toolbox, history: HistoryPanel, hud: Hud) -> None:
-        self._toolbox, self._history, self._hud, self._document = (
-            toolbox,
-            history,
-            hud,
-            toolbox.bench.document,
-        )
+    def __init__(self, viewport: Viewport, history: HistoryPanel, hud: Hud) -> None:
+        self._viewport, self._history, self._hud = viewport, history, hud
+        self._toolbox, self._document = viewport.toolbox, viewport.document
 
     def undo(self) -> None:
         if self._toolbox.dragging:  # The stroke under way is the latest thing done.
             self._toolbox.abort()
-        else:
+        elif not self._document.backed_up:
             self._document.edit("Undoing", Session.undo, self._forget_account)
 
     def redo(self) -> None:
-        self._document.edit("Redoing", Session.redo, self._forget_account)
+        if not self._document.backed_up:
+            self._document.edit("Redoing", Session.redo, self._forget_account)
 
     def reroll_stroke(self) -> None:
         """The one chosen in the history, or else the last."""
@@ -38,7 +37,8 @@ class EditFlows:
                     return str(session.report_of(event.id))
             raise ScatterError("There is no stroke to re-roll yet. Paint one first.")
 
-        self._document.edit("Regrowing", reroll, self._toolbox.bench.reported.emit)
+        if not self._document.backed_up:
+            self._document.edit("Regrowing", reroll, self._toolbox.bench.reported.emit)
 
     def reroll_world(self) -> None:
         self._document.edit(
@@ -52,11 +52,20 @@ class EditFlows:
             self._toolbox.act(lambda tool: tool.delete())
 
     def escape(self) -> None:
-        if self._document.worker.title and not self._toolbox.dragging:
+        field = QApplication.focusWidget()
+        if isinstance(
+            line := field.findChild(QLineEdit) if isinstance(field, QAbstractSpinBox) else field, QLineEdit
+        ):
+            while line.isUndoAvailable():
+                line.undo()
+            line.setModified(False)
+            self._viewport.setFocus()
+        elif self._document.worker.title and not self._toolbox.dragging:
             self._document.worker.cancel()
         else:
             self._toolbox.escape()
             self._history.deselect()
+            self._history.stop_scrubbing()
             self._hud.dismiss()
 
     def _forget_account(self, _: object) -> None:

@@ -74,7 +74,7 @@ class FileFlows:
                 then()
 
         self._document.editing.emit()
-        self._document.read(lambda session: session.modified, decide)
+        self._document.read(lambda session: session.modified, decide, key=self)
 
     def quit(self, shelf: PresetShelf, then: Callable[[], object]) -> None:
         """Like `confirm`, but it asks about edited presets too."""

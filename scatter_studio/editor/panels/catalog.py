@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtGui import QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListView, QWidget
 
 from scatter_studio.editor.document import Document
@@ -161,6 +161,10 @@ class CatalogPanel(QWidget):
             signal.connect(self._show_note)
         document.changed.connect(self._refresh)
         self._show_details()
+        self._show_note()
+
+    @override
+    def showEvent(self, event: QShowEvent) -> None:
         self._show_note()
 
     def _selected(self) -> list[Entry]:

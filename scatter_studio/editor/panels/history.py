@@ -155,6 +155,9 @@ class HistoryPanel(QWidget):
     def deselect(self) -> None:
         self.list.clearSelection()
 
+    def stop_scrubbing(self) -> None:
+        self.scrubber.setValue(self.scrubber.maximum())
+
     def delete(self) -> None:
         self._change(Session.remove_event)
 
@@ -178,7 +181,9 @@ class HistoryPanel(QWidget):
             bar.setValue(scrolled)
         if chosen := self.chosen:
             with QSignalBlocker(self.list.selectionModel()):
-                self.list.setCurrentIndex(self.events.index(state.events.index(chosen)))
+                self.list.setCurrentIndex(
+                    self.events.index([event.id for event in state.events].index(chosen.id))
+                )
         shown = len(state.events) if state.scrubbed is None else state.scrubbed
         with QSignalBlocker(self.scrubber):
             self.scrubber.setMaximum(len(state.events))

@@ -1,10 +1,12 @@
 """What is written over the viewport: the last stroke's account, figures, notices and the legend."""
 
+from collections.abc import Iterator
 from typing import override
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
+from scatter_studio.editor.document import State
 from scatter_studio.editor.reasons import LEGEND, SUITABLE
 from scatter_studio.editor.suitability import Suitability
 from scatter_studio.editor.theme import icon
@@ -22,6 +24,17 @@ def _swatch(colour: str, caption: str) -> QWidget:
     dot.setFixedSize(10, 10)
     dot.setStyleSheet(f"background: {colour}; border-radius: 5px")
     return boxed(row(dot, label(caption), None))
+
+
+def _conditions(state: State) -> Iterator[str]:
+    """Why the picture may not be what the user expects."""
+    for layer, count in state.retired.items():
+        yield f"{layer}: over budget, the oldest {count:,} retired"
+    if state.scrubbed is not None:
+        yield f"Showing the first {state.scrubbed:,} of {len(state.events):,} events. Esc returns to the end."
+    if problems := state.catalog.problems:
+        which = next(iter(problems)) if len(problems) == 1 else f"{len(problems):,} models"
+        yield f"The Models panel has a warning about {which}."
 
 
 class Hud(QObject):
@@ -63,7 +76,7 @@ class Hud(QObject):
         self._document.changed.connect(self.refresh)
         self._document.replaced.connect(self._forget)
         self._document.noticed.connect(lambda text: self._tell(text, warning=False))
-        self._document.refused.connect(lambda text: self._tell(text, warning=True))
+        self._document.warned.connect(lambda text: self._tell(text, warning=True))
 
     def show_figures(self, shown: bool) -> None:
         self.shows_figures = shown
@@ -75,8 +88,7 @@ class Hud(QObject):
 
     def refresh(self) -> None:
         state, stats = self._document.state, self._viewport.stats
-        budgets = [f"{name}: over budget, the oldest {n:,} retired" for name, n in state.retired.items() if n]
-        self.account.setText("\n".join(filter(None, [self._last_stroke, *budgets])))
+        self.account.setText("\n".join(filter(None, [self._last_stroke, *_conditions(state)])))
         self.account.setVisible(bool(self.account.text()))
         near, middle, far, impostors = stats.per_lod
         self.figures.setText(

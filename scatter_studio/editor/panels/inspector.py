@@ -66,9 +66,7 @@ class Inspector(QWidget):
         body.setContentsMargins(0, 0, 4, 0)
         self.setLayout(column(scrolling(body), self.problem, row(self.apply, self.save, more), margin=8))
 
-        self.name.editingFinished.connect(
-            lambda: self._change(lambda data: data.update(name=self.name.text()))
-        )
+        self.name.editingFinished.connect(self._rename)
         self.density.edited.connect(
             lambda value: self._change(lambda data: data.update(density_per_m2=value))
         )
@@ -138,6 +136,10 @@ class Inspector(QWidget):
             work()
         except ScatterError as error:
             self._refresh(str(error))
+
+    def _rename(self) -> None:
+        if self.name.isModified():
+            self._change(lambda data: data.update(name=self.name.text().strip()))
 
     def _add(self) -> None:
         self._index = len(self._shelf.preset.picks)

@@ -82,9 +82,9 @@ class LayersPanel(QWidget):
     def _refresh(self) -> None:
         layers, current = self._document.state.layers, self._current()
         counts = self._document.state.layer_counts
-        if (layers, current, counts) == self._shown:
+        if (self._document.state, current) == self._shown:
             return
-        self._shown = layers, current, counts
+        self._shown = self._document.state, current
         with QSignalBlocker(self.list):
             while self.list.topLevelItemCount() > len(layers):
                 self.list.takeTopLevelItem(len(layers))

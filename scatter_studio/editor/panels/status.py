@@ -10,9 +10,6 @@ from scatter_studio.editor.tools.toolbox import Toolbox
 from scatter_studio.editor.widgets import ElidedLabel, boxed, button, label, row
 from scatter_studio.terrain import BIOMES
 
-_SLOW_MS = 200
-"""Work that is over sooner shows no bar, which would only flicker."""
-
 
 class StatusBar(QStatusBar):
     def __init__(self, toolbox: Toolbox) -> None:
@@ -37,7 +34,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.ground)
         self.progress.hide()
 
-        self._ticks = Timer(self, _SLOW_MS, self._show_progress, repeat=True)
+        self._ticks = Timer(self, 100, self._show_progress, repeat=True)
         self._worker.began.connect(self._ticks.ensure)
         self._worker.idle.connect(self._show_progress)
         toolbox.bench.changed.connect(self._show_hint)

@@ -88,7 +88,6 @@ class WorldPanel(QWidget):
 
     def _set_seed(self) -> None:
         text = self.seed.text().strip()
-        self.seed.clearFocus()
         if text and self.seed.isModified() and text != str(self._document.state.seed):
             self.seed.setModified(False)
             self._document.edit("Regrowing", lambda session: session.set_seed(seed_from(text)))

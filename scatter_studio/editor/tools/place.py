@@ -1,6 +1,7 @@
 """Place one prop by hand."""
 
 import math
+import random
 
 import numpy as np
 
@@ -26,10 +27,14 @@ class PlaceTool(Tool):
         self.model = Option("Model", self._models, "Which of the category's models", "", width=13)
         self.scale = Number("Scale", SCALE, 1.0, "Multiplies the model's size ([ and ])")
         self.yaw = Number("Turn", _YAW, 0.0, "About the vertical (comma and full stop)")
+        kinds = [("The same", False), ("Varied", True)]
+        self.varied = Option(
+            "Next", lambda: kinds, "Varied takes another model and turn after each click", False, width=7
+        )
         self._pressed: Pointer | None = None
 
     def controls(self) -> Controls:
-        return self.category, self.model, self.scale, self.yaw, self.bench.layer
+        return self.category, self.model, self.scale, self.yaw, self.varied, self.bench.layer
 
     def hint(self) -> str:
         if self._pressed:
@@ -69,6 +74,8 @@ class PlaceTool(Tool):
                 ),
                 lambda _: self.bench.report(f"placed {model} by hand"),
             )
+            if self.varied.value:  # The event records the outcome, so this needs no seed.
+                self.model.chosen, self.yaw.value = random.choice(self._models())[1], random.randrange(360)
 
     def double_click(self, pointer: Pointer) -> None:
         """One prop is enough."""

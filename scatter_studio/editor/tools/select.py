@@ -192,7 +192,7 @@ class SelectTool(Tool):
             self.document.edit("Deleting", lambda session: session.delete(ids))
 
     def apply(self, change: Change) -> None:
-        if self.selection is not None:
+        if self.selection is not None and not self.document.backed_up:
             ids = self.selection.id
             self.document.edit(
                 "Editing props",
