@@ -65,7 +65,11 @@ def a_million(folder):
 
         return Row(f"{name}: {label}", seconds(job, 7) * 1e3, "ms")
 
-    pairs = [(seconds(replay, 1, False), seconds(lambda: (session.update_event(1, radius=60 - next(radii) / 1e3), session.count), 1, False)) for _ in range(9)]  # fmt: skip
+    def change_first_stroke():
+        session.update_event(1, radius=60 - next(radii) / 1e3)
+        return session.count
+
+    pairs = [[seconds(job, 1, warm=False) for job in (replay, change_first_stroke)] for _ in range(9)]
     whole, early = np.median(pairs, axis=0)
     yield Row(f"{name}: replay", whole * 1e3, "ms")
     yield Row(f"{name}: replay, peak memory", peak_bytes(replay) / 1e6, "MB")

@@ -48,14 +48,16 @@ RULES = [
          [{"category": "reed", "aboveWaterMin": -0.6, "aboveWaterMax": 0.4}], (-95, 12, 128), (-120, 0, 105)),
     Rule("Biomes", "biomes", "biome", 0.04,
          [PINE | {"biomes": ["forest"]}, {"category": "boulder", "biomes": ["beach"]}], (-40, 130, 230), (-70, 0, 50)),
-    Rule("Masks", "mask maskChannel maskInvert", "mask", 0.05, [PINE | {"mask": "rings.png"}], (0, 330, 330), (0, 0, 40)),
+    Rule("Masks", "mask maskChannel maskInvert", "mask", 0.05,
+         [PINE | {"mask": "rings.png"}], (0, 330, 330), (0, 0, 40)),
     Rule("Clumps", "clumpSize clumpCoverage clumpPattern clumpInvert", "clump", 0.1,
          [PINE | {"clumpSize": 35, "clumpCoverage": 0.3}], *PLAIN),
     Rule("Curvature", "curvatureMin curvatureMax curvatureRadius", "curvature", 0.1,
          [PINE | {"curvatureMax": -1.2, "curvatureRadius": 12}], *MOUNTAINS),
     Rule("Sun", "sunMin sunMax", "sun", 0.06, [PINE | {"sunMax": 0.62}], (125, 75, 45), (15, 0, 30)),
     Rule("Near and away", "near nearDistance away awayDistance", "near away", 1.5,
-         [{"category": "birch", "minSpacing": 22}, {"category": "fern", "weight": 20, "near": "birch", "nearDistance": 4}],
+         [{"category": "birch", "minSpacing": 22},
+          {"category": "fern", "weight": 20, "near": "birch", "nearDistance": 4}],
          (0, 16, 165), (0, 0, 135)),
     Rule("Spacing", "minSpacing family footprint", "spacing", 2,
          [{"category": "boulder", "minSpacing": 12, "footprint": 3}, {"category": "grass", "weight": 20}],
@@ -70,8 +72,9 @@ INTRODUCTION = """\
 
 # Preset reference
 
-[Writing presets](presets.md) explains how the fields work together. Each picture shows the preset under it, filled over the
-demo terrain. Limits are inclusive, and one that is left out is open. `description` is allowed on any object.
+[Writing presets](presets.md) explains how the fields work together. Each picture shows the preset under it,
+filled over the demo terrain. Limits are inclusive, and one that is left out is open. `description` is allowed on
+any object.
 """
 
 
