@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -45,10 +46,11 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     """
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folders.cache("kernels") / _source_hash(function.__module__))
-    try:
-        return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
-    finally:
-        numba.config.CACHE_DIR = usual
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # No folder can be written, as in a locked-down container: compile each time.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = usual
+    return cast(F, compiled)
 
 
 def inline[F: Callable[..., Any]](function: F) -> F:
