@@ -99,8 +99,8 @@ def test_the_map_has_the_terrains_shape_and_a_legend_beside_it(cli, valley):
 def test_render_takes_negative_coordinates_and_reports_its_frames(valley, tmp_path):
     view = (
         "--eye",
-        "-50,40,-45",
-        "--target=-1,5,-2",
+        "-5,20,-4",
+        "--target=-30,5,-20",
         "--size",
         "160x90",
         "--frames",
