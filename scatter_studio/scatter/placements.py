@@ -1,14 +1,15 @@
 """Placed props as parallel arrays: what scripts, exporters and the viewport read."""
 
 import hashlib
-import json
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from scatter_studio.arrays import F32, I32, U64, Array, Bools
+from scatter_studio.arrays import F32, I32, I64, U32, U64, Array, Bools
+from scatter_studio.jit import in_parallel, kernel
+from scatter_studio.streams import scramble, stream_key
 
 CHUNK = 32.0
 """The side of a chunk in metres. Chunk (i, j) holds the props with floor(x / 32) = i and floor(z / 32) = j."""
@@ -67,12 +68,46 @@ class Placements:
         return np.array(self.layers, str)[self.layer_index]
 
     def digest(self) -> str:
-        """SHA-256 over id, category, position, rotation, scale and tint, whatever the order of the rows."""
-        used = np.bincount(self.category_index, minlength=len(self.categories))
-        names = sorted(name for name, n in zip(self.categories, used, strict=True) if n)
-        codes = np.searchsorted(names, self.categories).astype("<i4")[self.category_index]
-        order = np.argsort(self.id)
-        digest = hashlib.sha256(json.dumps(names).encode())
-        for column in (self.id, codes, self.position, self.rotation, self.scale, self.tint):
-            digest.update(column.take(order, axis=0))
-        return digest.hexdigest()
+        """A hash of id, category, position, rotation, scale and tint, whatever the order of the rows."""
+        names = np.array([stream_key("category", name) for name in self.categories], np.int64)
+        floats = (self.position, self.rotation, self.scale, self.tint)
+        columns = [
+            _bits(self.id, np.int64),
+            _bits(self.category_index, np.int32),
+            *(_bits(f, np.uint32) for f in floats),
+        ]
+        sums = [np.zeros(2, np.int64)]
+        in_parallel(
+            lambda a, b: sums.append(_hash_sums(names, *(c[a:b] for c in columns))), len(self), 1 << 17
+        )
+        return hashlib.sha256(np.append(np.sum(sums, axis=0), len(self)).astype("<i8")).hexdigest()
+
+
+def _bits(column: Array, dtype: type) -> Array:
+    view: Array = np.ascontiguousarray(column).view(dtype)
+    view.flags.writeable = False  # Whether or not the column is, so that the kernel meets one type.
+    return view
+
+
+@kernel
+def _hash_sums(
+    names: I64, ids: I64, category: I32, position: U32, rotation: U32, scale: U32, tint: U32
+) -> I64:
+    """The sums, modulo 2^64, of two hashes of each row. Sums need no sorting, which would cost more than a replay."""
+    sums = np.zeros(2, np.uint64)
+    for n in range(len(ids)):
+        halves = (
+            (position[n, 0], position[n, 1]),
+            (position[n, 2], scale[n]),
+            (rotation[n, 0], rotation[n, 1]),
+            (rotation[n, 2], rotation[n, 3]),
+            (tint[n, 0], tint[n, 1]),
+            (tint[n, 2], np.uint32(0)),
+        )
+        first, second = scramble(ids[n]) ^ names[category[n]], scramble(~ids[n]) ^ names[category[n]]
+        for low, high in halves:
+            word = np.int64(high) << 32 | np.int64(low)
+            first, second = scramble(first) ^ word, scramble(second) ^ word
+        sums[0] += np.uint64(scramble(first))
+        sums[1] += np.uint64(scramble(second))
+    return sums.view(np.int64)

@@ -148,7 +148,7 @@ class Core:
         return {layer: count for layer, count in self._world.store.retired.items() if count}
 
     def digest(self) -> str:
-        """A SHA-256 of the placements: equal digests mean equal forests, bit for bit."""
+        """A hash of the placements: equal digests mean equal forests, bit for bit."""
         self._digest = self._digest or self.placements.digest()
         return self._digest
 

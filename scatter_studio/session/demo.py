@@ -36,6 +36,7 @@ def warm_up() -> None:
     session.along(plain, [(0, 0), (9, 0)], 3)
     session.grow(plain, (0, 0), 9)
     session.remove_event(2)
+    session.digest()
     mask = Mask("", "", np.zeros((1, 1, 1), np.uint8), None)
     masked = Preset(density_per_m2=1, picks=(Pick(category="fern", mask="mask"),))
     suitability(

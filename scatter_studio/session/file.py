@@ -74,7 +74,7 @@ class SessionFile(FileModel):
     events: tuple[Event, ...]
     """Applied in order."""
     digest: str | None = None
-    """The SHA-256 of the placements when the session was saved."""
+    """The hash of the placements when the session was saved."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

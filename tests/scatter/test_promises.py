@@ -1,6 +1,7 @@
 """What the brush promises: the same forest every time, revealed rather than rolled, and accounted for."""
 
 import copy
+import dataclasses
 import json
 
 import numba
@@ -204,6 +205,16 @@ def test_far_from_the_origin_each_prop_is_in_its_chunk():
     placements, offsets = session.chunks(keys)
     assert np.array_equal(np.floor(ground_plane(placements) / 32), np.repeat(keys, np.diff(offsets), axis=0))
     assert session.paint(preset(40), [(124_000, -124_000)], 40).placed == 0
+
+
+@pytest.mark.parametrize("name", ["id", "category_index", "position", "rotation", "scale", "tint"])
+def test_the_digest_notices_one_bit_of_any_column_but_not_the_order(name):
+    placements = painted().placements
+    assert placements[::-1].digest() == placements.digest() != placements[1:].digest()
+    for part in range(getattr(placements, name)[0].size):
+        column = getattr(placements, name).copy()
+        column.reshape(-1)[part : part + 1].view(np.uint8)[0] ^= 1
+        assert dataclasses.replace(placements, **{name: column}).digest() != placements.digest()
 
 
 def test_version_1_worlds_keep_their_digests():
