@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+from shiboken6 import isValid
 
 from scatter_studio.editor.preferences import Preferences
 
@@ -13,10 +14,11 @@ _WIDTH, _LEAST_WIDTH = 364, 320
 _PALETTE_HEIGHT, _BARS_HEIGHT = 184, 156
 
 
-class Docks:
+class Docks(QObject):
     """The first panel has the top of the right side, and the others share the rest as tabs."""
 
     def __init__(self, window: QMainWindow, panels: Mapping[str, QWidget]) -> None:
+        super().__init__(window)
         self._window = window
         self.all: dict[str, QDockWidget] = {}
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -67,6 +69,8 @@ class Docks:
 
     def _tidy_titles(self) -> None:
         """A tab already names its panel, so a title bar would only take room."""
+        if not isValid(self._window):  # Docks also signal as the window is destroyed.
+            return
         bars: Iterable[QTabBar] = self._window.findChildren(QTabBar)
         for bar in bars:
             bar.setDrawBase(False)

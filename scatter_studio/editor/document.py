@@ -154,7 +154,7 @@ class Document(QObject):
                 return work(session)
 
         self.editing.emit()
-        self.read(work if gesture is None else merged, then, key=gesture, title=title, otherwise=self._refuse)
+        self.read(work if gesture is None else merged, then, key=gesture, title=title, otherwise=self.refuse)
 
     def replace(
         self,
@@ -197,7 +197,8 @@ class Document(QObject):
             self._journal.close()
             self._journal = None
 
-    def _refuse(self, error: ScatterError) -> None:
+    def refuse(self, error: ScatterError) -> None:
+        """Say why something was not done."""
         self._restate()
         self.warned.emit(str(error))
 
@@ -215,7 +216,7 @@ class Document(QObject):
 
 
 def _version(session: Session) -> object:
-    return session.revision, session.path, session.modified, session.scrubbed
+    return session.revision, session.path, session.modified
 
 
 def prepare(terrain: Terrain) -> Terrain:

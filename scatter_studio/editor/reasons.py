@@ -8,7 +8,7 @@ from scatter_studio.scatter import REASONS
 SUITABLE = "#43e97b"
 
 _LEGEND = {
-    "existing": ("#c9ced6", "already painted"),
+    "existing": ("#6f7885", "already painted"),
     "water": ("#3b9cff", "water"),
     "slope": ("#ff4d4d", "slope"),
     "altitude": ("#b46bff", "altitude"),

@@ -43,7 +43,7 @@ class Suitability(QObject):
                 self._take,
                 key=self,
                 title="Mapping the preset",
-                otherwise=lambda error: self._document.warned.emit(str(error)),
+                otherwise=self._document.refuse,
             )
 
     def _take(self, picture: tuple[U8 | None, list[int]]) -> None:

@@ -4,11 +4,12 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 _HERE = Path(__file__).parent
+_BUTTON_SIDES = 16, 18
 
 COLOURS = {
     "back": "#17191c",
@@ -44,11 +45,12 @@ _ROLES = {
 def icon(name: str) -> QIcon:
     """One of the drawings in `icons/`, sharp at any size."""
     drawing = QIcon(str(_HERE / "icons" / f"{name}.svg"))
-    faded = drawing.pixmap(QSize(72, 72), 1)
-    with QPainter(faded) as painter:  # Qt's own greying hardly changes a light line on a dark ground.
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
-        painter.fillRect(faded.rect(), QColor(0, 0, 0, 75))
-    drawing.addPixmap(faded, QIcon.Mode.Disabled)
+    for side in _BUTTON_SIDES:  # Qt's own greying hardly changes a light line on a dark ground.
+        faded = drawing.pixmap(side)
+        with QPainter(faded) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+            painter.fillRect(faded.rect(), QColor(0, 0, 0, 75))
+        drawing.addPixmap(faded, QIcon.Mode.Disabled)
     return drawing
 
 

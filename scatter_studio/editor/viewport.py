@@ -1,5 +1,6 @@
 """The picture of the world. It draws only when something has changed."""
 
+import time
 from dataclasses import replace
 from typing import override
 
@@ -15,6 +16,8 @@ from scatter_studio.errors import ScatterError
 from scatter_studio.render import FrameStats, Overlay, Renderer, Settings
 from scatter_studio.render.viewport import make_canvas
 from scatter_studio.terrain import Terrain
+
+_SLICE = 0.01
 
 
 class Viewport(QWidget):
@@ -32,6 +35,7 @@ class Viewport(QWidget):
         self._highlight = Overlay()
         self._ground_image: U8 | None = None
         self._closed = False
+        self._rested_at = 0.0
 
         self._canvas = make_canvas(self._draw, self)
         self.surface: QWidget = self._canvas.native
@@ -46,12 +50,11 @@ class Viewport(QWidget):
         self.document.changed.connect(self._follow_terrain)
         toolbox.bench.changed.connect(self._compose)
         toolbox.bench.shelf.changed.connect(self._prefetch)
-        self.document.changed.connect(self._prefetch)
 
     @property
     def settled(self) -> bool:
         """Whether the picture is final, with no bake or LOD change still to come."""
-        return not (self.renderer.pending or self.renderer.stale)
+        return not (self.renderer.pending or self._background.isActive())
 
     def redraw(self) -> None:
         self.surface.update()
@@ -92,7 +95,6 @@ class Viewport(QWidget):
             self.redraw()
 
     def _prefetch(self) -> None:
-        self._sync()
         self.renderer.prefetch(self.toolbox.bench.shelf.preset.categories)
 
     def _compose(self) -> None:
@@ -111,8 +113,16 @@ class Viewport(QWidget):
     def _sync(self) -> None:
         if self._closed:
             return
+        start = time.perf_counter()
+        if start < self._rested_at:
+            self._background.ensure()
+            return
         if self.document.ready and not self.document.worker.busy:
             self.renderer.sync(self.document.session)
+            self._prefetch()
+            # A large change comes in slices. Jobs that end in quick succession must not string them together.
+            took = time.perf_counter() - start
+            self._rested_at = start + 2 * took if took > _SLICE else 0.0
         if self.renderer.stale:
             self.redraw()
         elif self.renderer.pending:

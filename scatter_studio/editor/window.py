@@ -191,6 +191,7 @@ class MainWindow(QMainWindow):
         self.presets.chosen.connect(self._take_brush)
         self.presets.opened.connect(lambda: self.docks.bring_up("Inspector"))
         self.history.highlighted.connect(self.viewport.set_highlight)
+        self.docks.all["History"].visibilityChanged.connect(self.history.set_showing)
         self.history.opened.connect(self.views.frame)
         self.models.opened.connect(self._place)
 

@@ -112,7 +112,7 @@ class Driver:
         self.window, self.viewport, self.document = window, window.viewport, window.document
 
     @classmethod
-    def blank(cls, size=(1000, 640)):
+    def blank(cls, size=(900, 540)):
         """A window that has yet to open a world."""
         install_grove()
         if not folders.user_data("editor.json").exists():
@@ -124,7 +124,7 @@ class Driver:
         return driver
 
     @classmethod
-    def on_plain(cls, size=(1000, 640)):
+    def on_plain(cls, size=(900, 540)):
         driver = cls.blank(size)
         driver.document.replace("", lambda _: Session(terrain=plain()))
         driver.settle()

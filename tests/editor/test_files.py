@@ -2,15 +2,15 @@
 
 import json
 import os
+import shutil
 import sys
 import threading
 
 import numpy as np
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from scatter_studio import Session, Terrain
+from scatter_studio import Session, Terrain, folders
 from scatter_studio.images import write_image
 from scatter_studio.session import Journal
 from tests.editor.driver import Driver, wait_until
@@ -247,8 +247,7 @@ def test_the_layout_and_the_view_settings_are_remembered(qtbot):
     assert remembered == (True, "medium", False)
 
 
-@pytest.mark.parametrize("answer", ["Recover", "Discard"])
-def test_work_is_offered_back_after_a_kill(qtbot, run_editor, answer):
+def test_work_is_offered_back_after_a_kill(qtbot, run_editor):
     script = """
         driver = Driver.on_plain()
         driver.drag((-30, 0), (30, 0))
@@ -257,10 +256,25 @@ def test_work_is_offered_back_after_a_kill(qtbot, run_editor, answer):
         os.kill(os.getpid(), 9)
     """
     digest = run_editor(script).stdout.strip()
+    (orphan,) = folders.user_data("recovery").iterdir()
+    for name in "second", "third":
+        shutil.copytree(orphan, orphan.with_name(name))
     editor = Driver.blank()
     editor.window.files.launch(None)
-    assert '"Untitled"' in editor.answer(answer)
-    outcome = editor.session.digest() == digest, editor.window.isWindowModified()
+    said = [editor.answer(answer) for answer in ("Later", "Discard", "Recover")]
+    outcome = editor.session.digest(), editor.window.isWindowModified()
     editor.close()
-    assert outcome == (answer == "Recover",) * 2
-    assert not Journal.orphans()
+    assert all('"Untitled"' in text for text in said)
+    assert outcome == (digest, True)
+    assert len(Journal.orphans()) == 1
+
+
+def test_a_real_heightmap_and_pack_paint_and_replay(editor, corpus, tmp_path):
+    editor.drop(corpus / "heightmaps" / "aizuwakamatsu_regular.png")
+    editor.answer("Import")
+    editor.drop(corpus / "props" / "quaternius_megakit")
+    path = saved(editor, tmp_path / "aizu.scatter.json")
+    replayed = Session.load(path)
+    assert replayed.digest() == editor.session.digest()
+    assert set(replayed.placements.prop) == {"Pine_1", "Rock_Medium_1"}
+    assert json.loads(path.read_text())["catalog"].endswith("quaternius_megakit")

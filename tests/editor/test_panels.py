@@ -85,6 +85,14 @@ def test_the_history_highlights_switches_off_changes_and_deletes(editor):
     assert editor.viewport.renderer.overlay.selection is None
 
 
+def test_the_highlight_goes_with_the_history_tab(editor):
+    editor.click((0, 0))
+    history = editor.panel("History")
+    editor.click_row(history.list, history.events.index(0))
+    editor.panel("Layers")
+    assert editor.viewport.renderer.overlay.selection is None
+
+
 def test_scrubbing_shows_the_past_and_a_stroke_returns_to_the_end(editor):
     editor.click((-40, 0), (20, 0))
     history, digest = editor.panel("History"), editor.session.digest()

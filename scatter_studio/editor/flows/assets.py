@@ -119,4 +119,4 @@ class AssetFlows:
             else:
                 self._files.open(path)
         except ScatterError as error:
-            self._document.warned.emit(str(error))
+            self._document.refuse(error)

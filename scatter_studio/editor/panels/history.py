@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QHideEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListView, QWidget
 
 from scatter_studio.editor.document import Document, State
@@ -108,6 +108,7 @@ class HistoryPanel(QWidget):
     def __init__(self, document: Document, shelf: PresetShelf) -> None:
         super().__init__()
         self.chosen_id: int | None = None
+        self._showing = False
         self._document, self._shelf = document, shelf
         self.events, self.list = _Events(document.state, self), QListView()
         self.list.setUniformItemSizes(True)
@@ -146,7 +147,6 @@ class HistoryPanel(QWidget):
         document.replaced.connect(self.deselect)
         document.changed.connect(self._refresh)
         shelf.changed.connect(self._show_fields)
-        self._refresh()
 
     @property
     def chosen(self) -> AnyEvent | None:
@@ -156,16 +156,21 @@ class HistoryPanel(QWidget):
         self.list.clearSelection()
 
     def stop_scrubbing(self) -> None:
-        self.scrubber.setValue(self.scrubber.maximum())
+        if self._document.state.scrubbed is not None:
+            self._scrub(None)
 
     def delete(self) -> None:
         self._change(Session.remove_event)
 
-    @override
-    def hideEvent(self, event: QHideEvent) -> None:
+    def set_showing(self, showing: bool) -> None:
+        """Its tab came to the front, or went behind another."""
+        self._showing = showing
         self.deselect()
+        self._refresh()
 
     def _refresh(self) -> None:
+        if not self._showing:  # Laying out thousands of rows would slow every stroke.
+            return
         state, before = self._document.state, self.events.state
         bar, chosen_id = self.list.verticalScrollBar(), self.chosen_id
         scrolled = bar.value()
@@ -206,8 +211,7 @@ class HistoryPanel(QWidget):
         def look(session: Session) -> tuple[Report, Placements] | None:
             if not any(other.id == event.id for other in session.events):
                 return None
-            props = session.placements
-            return session.report_of(event.id), props[props.event == event.id]
+            return session.report_of(event.id), session.placements_of(event.id)
 
         def show(found: tuple[Report, Placements] | None) -> None:
             if found and self.chosen is event:
@@ -249,7 +253,7 @@ class HistoryPanel(QWidget):
     def _switch(self, event_id: int, enabled: bool) -> None:
         self._document.edit("Regrowing", lambda session: session.update_event(event_id, enabled=enabled))
 
-    def _scrub(self, count: int) -> None:
+    def _scrub(self, count: int | None) -> None:
         self._document.read(
             lambda session: session.scrub(count),
             key=self.scrubber,

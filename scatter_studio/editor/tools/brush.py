@@ -53,7 +53,7 @@ class Stroke:
 
     def _fail(self, error: ScatterError) -> None:
         self._drop(self._document.session)  # The worker is between jobs, and the next may be the commit.
-        self._document.warned.emit(str(error))
+        self._document.refuse(error)
 
 
 class BrushTool(Tool):

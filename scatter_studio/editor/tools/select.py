@@ -14,16 +14,19 @@ from scatter_studio.editor.tools.bench import Bench
 from scatter_studio.editor.tools.controls import Action, Option
 from scatter_studio.editor.tools.outline import handles
 from scatter_studio.editor.tools.picking import prop_under
+from scatter_studio.errors import ScatterError
 from scatter_studio.render import Overlay
 from scatter_studio.render.overlay import Colour, Line, Ring
 from scatter_studio.scatter import Placements
 from scatter_studio.session import Session
+from scatter_studio.session.events import MAX_PINS
 from scatter_studio.terrain import Terrain
 
 type _Gesture = Literal["outline", "move", "turn", "scale"]
 
 _TURN_HANDLE: Colour = (0.2, 0.6, 1.0, 1.0)
 _SCALE_HANDLE: Colour = (1.0, 1.0, 1.0, 1.0)
+_MOST_GHOSTS = 5000
 _RING_PIXELS = 46.0
 """The least radius of the ring that carries the handles."""
 
@@ -155,7 +158,8 @@ class SelectTool(Tool):
             self._change = Change(turn=round(float(np.angle(before * after.conjugate(), deg=True))))
         else:
             self._change = Change(scale=round(min(max(abs(after) / (abs(before) or 1), 0.05), 20), 2))
-        self._ghosts = self._change.shown_on(self.selection, self.document.terrain)
+        some = self.selection[:: math.ceil(len(self.selection) / _MOST_GHOSTS)]
+        self._ghosts = self._change.shown_on(some, self.document.terrain)
 
     def release(self, pointer: Pointer) -> None:
         self.drag(pointer)
@@ -221,10 +225,15 @@ class SelectTool(Tool):
             found = find(session)
             if pointer.shift or pointer.ctrl:
                 found = (np.union1d if pointer.shift else np.setdiff1d)(self._ids(), found)
+            if len(found) > MAX_PINS:
+                raise ScatterError(
+                    f"That is {len(found):,} props, and up to {MAX_PINS:,} can be edited by hand. "
+                    "Select fewer, or use a brush."
+                )
             return _editable(session, found)
 
         self._fit_ring(pointer)
-        self.document.read(choose, self._then(self._show), title="Selecting")
+        self.document.read(choose, self._then(self._show), title="Selecting", otherwise=self.document.refuse)
 
     def _show(self, selection: Placements | None) -> None:
         self.selection = selection if selection else None
