@@ -96,15 +96,18 @@ def read_json(path: Path) -> tuple[Any, str]:
     if not text.strip():
         raise ScatterError(f"{path}: is empty. It should hold a JSON object.")
     try:
-        return pyjson5.decode(text), text
+        data = pyjson5.decode(text)
     except pyjson5.Json5DecoderException as error:
-        near = re.search(r" near (\d+)", error.message)
+        message = error.message or ""
+        near = re.search(r" near (\d+)", message)
         line = text.count("\n", 0, int(near[1]) - 1 if near else len(text)) + 1
-        cause = re.sub(r"U\+([0-9a-f]{4,6})", lambda code: repr(chr(int(code[1], 16))), error.message)
+        cause = re.sub(r"U\+([0-9a-f]{4,6})", lambda code: repr(chr(int(code[1], 16))), message)
         cause = re.sub(r" near \d+", "", cause).replace("b'", "'")
         raise ScatterError(
             f"{path}, line {line}: is not valid JSON ({cause}). Check the commas, quotes and brackets."
         ) from error
+    _refuse_repeated_keys(path, data, text)
+    return data, text
 
 
 def read_model[M: BaseModel](model: type[M], path: Path) -> M:
@@ -152,10 +155,10 @@ _TOKEN = re.compile(
 )
 
 
-def _line_of(text: str, place: list[int | str]) -> int:
-    """The line on which the value at `place` starts, or else its nearest parent."""
+def _values(text: str) -> Iterator[tuple[tuple[int | str, ...], int]]:
+    """The place of each value in valid JSON text, and its offset."""
     here: list[int | str] = []
-    offset, previous = 0, ""
+    previous = ""
     for match in _TOKEN.finditer(text):
         token = match[0]
         if token.startswith("/"):
@@ -166,13 +169,35 @@ def _line_of(text: str, place: list[int | str]) -> int:
             here[-1] = previous.strip("\"'")
         elif token == ",":
             here[-1] = here[-1] + 1 if isinstance(here[-1], int) else ""
-        else:
-            if here == place[: len(here)]:
-                offset = match.start()
+        elif not here or previous == ":" or isinstance(here[-1], int):
+            yield tuple(here), match.start()
             if token in ("[", "{"):
                 here.append(0 if token == "[" else "")
         previous = token
-    return text.count("\n", 0, offset) + 1
+
+
+def _line_of(text: str, place: list[int | str]) -> int:
+    """The line on which the value at `place` starts, or else its nearest parent."""
+    offsets = [offset for here, offset in _values(text) if list(here) == place[: len(here)]]
+    return text.count("\n", 0, max(offsets, default=0)) + 1
+
+
+def _count_keys(data: object) -> int:
+    if isinstance(data, dict):
+        return len(data) + sum(map(_count_keys, data.values()))
+    return sum(map(_count_keys, data)) if isinstance(data, list) and data and isinstance(data[0], dict) else 0
+
+
+def _refuse_repeated_keys(path: Path, data: object, text: str) -> None:
+    """The parser would silently keep the last."""
+    if text.count(":") == _count_keys(data):
+        return
+    seen = set()
+    for place, offset in _values(text):
+        if place in seen:
+            line = text.count("\n", 0, offset) + 1
+            raise ScatterError(f'{path}, line {line}: "{place[-1]}" is given twice. Keep one.')
+        seen.add(place)
 
 
 def json_bytes(data: object) -> bytes:
@@ -199,6 +224,10 @@ def _has_rows(value: object) -> bool:
 def relative_path(target: Path, folder: Path) -> str:
     """How a file in `folder` refers to `target`: a relative path, or the whole one across Windows drives."""
     target, folder = target.resolve(), folder.resolve()
+    if not target.is_relative_to(folder):  # A link to a shared library keeps the folder free to move.
+        for link in sorted(filter(Path.is_symlink, folder.glob("*"))):
+            if target.is_relative_to(link.resolve()):
+                return (link.name / target.relative_to(link.resolve())).as_posix()
     return (target.relative_to(folder, walk_up=True) if target.anchor == folder.anchor else target).as_posix()
 
 

@@ -103,6 +103,9 @@ def replay(
         str | None, Option(metavar="LOW,HIGH", help="Metres at that heightmap's black and white.")
     ] = None,
     water_level: Annotated[float | None, Option(metavar="METRES", help="That heightmap's water level.")] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="Let presets' percentages follow the terrain, not the saved altitude range.")
+    ] = False,
     catalog: Annotated[
         Path | None, Option(metavar="PATH", help="Use this catalog file or folder of models.")
     ] = None,
@@ -127,6 +130,7 @@ def replay(
         size=values.pair("--terrain-size", terrain_size, "WxD", "1024x1024"),
         height_range=values.pair("--height-range", height_range, "LOW,HIGH", "0,240"),
         water_level=water_level,
+        refit=refit,
         catalog=catalog,
         presets=planning.preset_files(presets or ()),
     )

@@ -22,6 +22,7 @@ class Substitutes:
     size: tuple[float, float] | None = None
     height_range: tuple[float, float] | None = None
     water_level: float | None = None
+    refit: bool = False
     catalog: Path | None = None
     presets: tuple[tuple[str, Path], ...] = ()
     """Each preset's id, and the file to use for it."""
@@ -100,7 +101,7 @@ def _check_options(options: Options, has_seeds: bool) -> None:
     if options.verify and (has_seeds or swap != Substitutes()):
         raise ScatterError(
             "--verify compares a session with its own saved digest, so nothing can be substituted. "
-            "Leave out --seed, --seeds, --terrain, --catalog and --preset, or leave out --verify."
+            "Leave out --seed, --seeds, --terrain, --refit, --catalog and --preset, or leave out --verify."
         )
     if not swap.terrain and (swap.size or swap.height_range or swap.water_level is not None):
         raise ScatterError("--terrain-size, --height-range and --water-level describe --terrain. Add that.")

@@ -34,6 +34,7 @@ def _make(job: Job, progress: Progress) -> Result:
         job.session,
         seed=job.seed,
         terrain=_terrain(job.session, swap),
+        refit=swap.refit,
         catalog=Catalog.load(swap.catalog) if swap.catalog else None,
         presets={name: Preset.load(file) for name, file in swap.presets},
         progress=portion(progress, 0, steps),

@@ -112,11 +112,15 @@ class Brush:
 
         _spread(sort_out, count, grain, portion(progress, 0, 2))
 
-        self._settle(queues, stop_run, grain, portion(progress, 1, 2))
+        self._settle(
+            queues, neighbours.loosened(reach, candidates.slack), stop_run, grain, portion(progress, 1, 2)
+        )
         return queues
 
-    def _settle(self, queues: Queues, stop_run: int, grain: int, progress: Progress) -> None:
-        reach, turns = self.reach, queues.passed.shape[1]
+    def _settle(
+        self, queues: Queues, reach: neighbours.Reach, stop_run: int, grain: int, progress: Progress
+    ) -> None:
+        turns = queues.passed.shape[1]
         order, colours, numbers, corner = neighbours.schedule(queues.tiles)
         settle = partial(neighbours.settle, queues, reach, numbers, corner, self._store.index, stop_run)
         if len(order) <= grain:

@@ -35,12 +35,16 @@ class Candidates(Protocol):
     """(k, 2) Chunks, row by row."""
     room: I64
     """(k,) The most candidates that each tile may have."""
+    slack: float
+    """Metres by which they may fall short of their spacing."""
 
     def batch(self, first: int, stop: int) -> Batch: ...
 
 
 class Revealed:
     """The candidates whose rank is below density x coverage."""
+
+    slack = 0.0
 
     def __init__(
         self, region: Region, density: float, size: tuple[float, float], keys: tuple[int, ...]
@@ -137,6 +141,8 @@ def _reveal(
 
 class Listed:
     """Candidates at given places. Each one's index comes from its place, to the millimetre."""
+
+    slack = 0.002  # Or rounding would reject half of an avenue whose step is its trees' own spacing.
 
     def __init__(self, places: F64, size: tuple[float, float]) -> None:
         on_terrain = places.astype(np.float32)[(np.abs(places) <= np.divide(size, 2)).all(axis=1)]

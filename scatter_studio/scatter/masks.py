@@ -1,6 +1,7 @@
 """Images that presets lay over the terrain."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -18,21 +19,16 @@ class Mask:
     path: str
     hash: str
     pixels: Array
-    stamp: tuple[int, int] | None
     _channels: dict[str, F32] = field(default_factory=dict)
 
     @staticmethod
-    def load(path: str, known: Mask | None = None) -> Mask:
-        """Read a mask, or return `known` if its file still holds the same."""
-        stamp = _stamp(Path(path))
-        if known and stamp in (known.stamp, None):
-            return known
-        content = file_hash(Path(path))
-        if known and known.hash == content:
-            return known
-        from scatter_studio.images import read_image  # Slow to import, and most presets have no mask.
+    def load(path: str) -> Mask:
+        """A mask as its file is now."""
+        return _read(path, _hash(path, _stamp(Path(path))))
 
-        return Mask(path, content, read_image(Path(path)), stamp)
+    def is_outdated(self) -> bool:
+        stamp = _stamp(Path(self.path))
+        return stamp is not None and _hash(self.path, stamp) != self.hash
 
     def channel(self, name: str) -> F32:
         """(rows, columns) from 0 to 1."""
@@ -48,6 +44,18 @@ class Mask:
                 values.astype(np.float32, order="C") / np.float32(full)
             ).clip(0, 1)
         return self._channels[name]
+
+
+@lru_cache(maxsize=64)
+def _hash(path: str, stamp: object) -> str:
+    return file_hash(Path(path))
+
+
+@lru_cache(maxsize=8)  # Every hover asks again.
+def _read(path: str, content: str) -> Mask:
+    from scatter_studio.images import read_image  # Slow to import, and most presets have no mask.
+
+    return Mask(path, content, read_image(Path(path)))
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -65,6 +65,15 @@ def reach_of(picks: Sequence[Pick], tiers: Array, own_kinds: I32, kinds: Sequenc
     return Reach(squares, radii, np.ascontiguousarray(tier_radii), needs_near, own_kinds)
 
 
+def loosened(reach: Reach, slack: float) -> Reach:
+    """With every spacing shorter by some metres."""
+    if not slack:
+        return reach
+    squares = reach.squares.copy()
+    squares[_SPACING] = np.square(np.maximum(np.sqrt(squares[_SPACING]) - slack, 0))
+    return reach._replace(squares=squares)
+
+
 @kernel
 def schedule(tiles: I32) -> tuple[I64, I64, I32, tuple[int, int]]:
     """The order of tiles that are given row by row: four colours, so that no two of a colour touch.

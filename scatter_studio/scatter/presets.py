@@ -200,8 +200,8 @@ class Preset(FileModel):
 
     @property
     def id(self) -> str:
-        """Its file's stem, or else the slug of its name. The id fixes where its candidates lie."""
-        return self._id or slug(self.name)
+        """Its file's stem, else the slug of its name, else its categories. It fixes where the candidates lie."""
+        return self._id or slug(self.name) or "-".join(sorted({pick.category for pick in self.picks}))
 
     @property
     def title(self) -> str:
@@ -285,7 +285,7 @@ class Preset(FileModel):
 
 def slug(name: str) -> str:
     """ "Cliff and Scree" gives "cliff-and-scree"."""
-    return "-".join(re.findall(r"[^\W_]+", fold(name))) or "preset"
+    return "-".join(re.findall(r"[^\W_]+", fold(name)))
 
 
 @lru_cache(maxsize=256)

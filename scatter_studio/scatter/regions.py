@@ -104,6 +104,43 @@ def fade(t: float) -> float:
 
 
 @inline
+def _edge(square: float, radius: float, core: float) -> float:
+    """The brush's profile, at a squared distance within its radius."""
+    if square <= core * core or radius == core:
+        return 1.0
+    return fade((radius - math.sqrt(square)) / (radius - core))
+
+
+@inline
+def _pressed(points: F64, a: int, b: int, x: float, z: float, radius: float, core: float) -> float:
+    """The greatest pressure x profile at a place, as the brush moves along a segment that comes within reach.
+
+    The product rises and then falls along the segment, so a ternary search finds it.
+    """
+    dx, dz = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
+    px, pz, length = x - points[a, 0], z - points[a, 1], dx * dx + dz * dz
+    if length == 0:
+        return 1.0
+    foot = (px * dx + pz * dz) / length
+    across = px * px + pz * pz - foot * foot * length
+    half = math.sqrt(max(radius * radius - across, 0.0) / length)
+    low, high = min(max(foot - half, 0.0), 1.0), min(max(foot + half, 0.0), 1.0)
+
+    def at(t: float) -> float:
+        pressure = points[a, 2] + t * (points[b, 2] - points[a, 2])
+        return float(pressure * _edge(across + (t - foot) * (t - foot) * length, radius, core))
+
+    best = max(at(low), at(high))
+    for _ in range(0 if radius == core else 12):
+        third = (high - low) / 3
+        early, late = at(low + third), at(high - third)
+        low, high, best = (
+            (low + third, high, max(best, late)) if early < late else (low, high - third, max(best, early))
+        )
+    return best
+
+
+@inline
 def _crosses(points: F64, a: int, b: int, x: float, z: float) -> bool:
     """Whether an edge crosses the ray that runs east from a place."""
     if (
@@ -132,15 +169,16 @@ def cover(region: Region, chunks: I32, bounds: I64, x: F32, z: F32, out: F64) ->
                 reach = radius + 0.71 * CHUNK
                 if _nearest(points, a, b, west + CHUNK / 2, north + CHUNK / 2)[0] > reach * reach:
                     continue
+                hardest = strength * max(points[a, 2], points[b, 2])
                 for n in places:
-                    square, pressure = _nearest(points, a, b, np.float64(x[n]), np.float64(z[n]))
-                    if square <= radius * radius:
-                        edge = (
-                            1.0
-                            if square <= core * core
-                            else fade((radius - math.sqrt(square)) / (radius - core))
-                        )
-                        out[n] = max(out[n], strength * pressure * edge)
+                    px, pz = np.float64(x[n]), np.float64(z[n])
+                    square = _nearest(points, a, b, px, pz)[0]
+                    if square > radius * radius:
+                        continue
+                    most = hardest * _edge(square, radius, core)
+                    if most > out[n] and points[a, 2] != points[b, 2]:
+                        most = min(most, strength * _pressed(points, a, b, px, pz, radius, core))
+                    out[n] = max(out[n], most)
         elif region.shape == POLYGON:
             for a in range(last + 1):
                 b = a + 1 if a < last else 0

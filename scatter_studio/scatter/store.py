@@ -94,6 +94,7 @@ class Store:
         """How many props each layer with a budget has `RETIRED`."""
         self._records, self._runs = 0, 1
         self._burials: list[I32] = []
+        self._pins = _NO_ROWS
 
     @property
     def mark(self) -> Mark:
@@ -132,8 +133,9 @@ class Store:
         self._records, self._runs = records, runs
         return opened
 
-    def append(self, records: Array, kinds: I32, event: int) -> None:
-        """Add finished records, which must lie on the terrain."""
+    def pin(self, records: Array, kinds: I32, event: int) -> None:
+        """Add pinned records, which must lie on the terrain."""
+        self._pins = np.append(self._pins, self._records + np.arange(len(records), dtype=np.int32))
         chunks = np.floor(np.column_stack([records["x"], records["z"]]) / CHUNK).astype(np.int32)
         for kind in dict.fromkeys(kinds.tolist()):  # Not by number, which depends on the undo history.
             own = kinds == kind
@@ -160,12 +162,14 @@ class Store:
             self.dead -= len(rows)
         _unlink(self.index, mark.runs, self._runs)
         self._records, self._runs = mark.records, mark.runs
+        self._pins = self._pins[: np.searchsorted(self._pins, mark.records)]
 
     def fork(self, mark: Mark) -> Store:
         """A separate store as this one was at an earlier moment."""
         other = copy(self)
         other.kinds, other._burials = dict(self.kinds), self._burials[: mark.burials]
         other._records, other._runs, other.dead = mark.records, mark.runs, sum(map(len, other._burials))
+        other._pins = self._pins[self._pins < mark.records]
         records = _copied(self.index.records, mark.records, mark.records + 4096)
         for rows in self._burials[mark.burials :]:
             records["state"][rows[rows < mark.records]] &= ANY_STATE ^ DEAD
@@ -178,7 +182,8 @@ class Store:
     def compacted(self) -> Store:
         """A separate store without the dead records. No earlier mark holds for it."""
         other = self.fork(Mark(0, 1, 0))
-        records = self.records[self.records["state"] & DEAD == 0]
+        living = np.flatnonzero(self.records["state"] & DEAD == 0)
+        records, other._pins = self.records[living], np.searchsorted(living, self.pins()).astype(np.int32)
         lengths = np.bincount(records["run"], minlength=self._runs)
         kept = lengths > 0
         kept[0] = True
@@ -195,11 +200,17 @@ class Store:
         """The records in some chunks that have none of the states `without`, from the runs before `stop_run`."""
         return Rows(*_rows(self.index, chunks, without, self._runs if stop_run is None else stop_run))
 
-    def locate(self, ids: I64, keys: Iterable[int], elsewhere: I32) -> I32:
-        """The living records with these ids, looked for where each key's candidates lie, and `elsewhere`."""
-        homes = [elsewhere, *(_homes(self.index.heads, key, ids) for key in keys)]
-        rows = self.rows(unique_chunks(np.concatenate(homes)))
-        return rows.rows[np.isin(rows.id, ids)]
+    def pins(self) -> I32:
+        """The living records that are pinned."""
+        return (
+            self._pins[self.index.records["state"][self._pins] & DEAD == 0] if len(self._pins) else _NO_ROWS
+        )
+
+    def locate(self, ids: I64, keys: Iterable[int]) -> I32:
+        """The living records with these ids: among the pins, or where the candidates of one of the keys lie."""
+        homes = np.concatenate([NO_CHUNKS, *(_homes(self.index.heads, key, ids) for key in keys)])
+        rows = np.union1d(self.rows(unique_chunks(homes)).rows, self.pins())
+        return rows[np.isin(self.index.records["id"][rows], ids)]
 
     def occupied(self) -> I32:
         """(k, 2) Every chunk that has a run, row by row."""

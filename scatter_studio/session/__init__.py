@@ -2,9 +2,10 @@
 
 from scatter_studio.session import events
 from scatter_studio.session.demo import demo_session, warm_up
-from scatter_studio.session.file import FileChanged, MissingHeightmap, SessionFile
+from scatter_studio.session.file import FileChanged, SessionFile
 from scatter_studio.session.journal import Journal, Recovery
 from scatter_studio.session.live import Draft, Preview
+from scatter_studio.session.opening import MissingHeightmap
 from scatter_studio.session.regrowth import Regrowth
 from scatter_studio.session.session import Session
 from scatter_studio.session.setup import Layer

@@ -6,15 +6,25 @@ from typing import Any, Literal
 
 from scatter_studio.arrays import F32, U8
 from scatter_studio.errors import ScatterError, suggestion
-from scatter_studio.files import validate
+from scatter_studio.files import FileModel, validate
 from scatter_studio.scatter import Explanation, Preset, PresetLibrary, Report
 from scatter_studio.scatter.explain import explain, suitability
 from scatter_studio.scatter.ground import Ground
+from scatter_studio.scatter.masks import Mask
 from scatter_studio.scatter.regions import Points
 from scatter_studio.session import live
 from scatter_studio.session.core import Core
-from scatter_studio.session.events import DEFAULT_LAYER, AnyEvent, Erase, OneEvent, Paint, Pin, layers_of
-from scatter_studio.session.file import PresetLike, find_preset
+from scatter_studio.session.events import (
+    DEFAULT_LAYER,
+    AnyEvent,
+    Erase,
+    KeepOut,
+    OneEvent,
+    Paint,
+    Pin,
+    layers_of,
+)
+from scatter_studio.session.opening import PresetLike, find_preset
 from scatter_studio.session.setup import Setup
 from scatter_studio.session.view import View
 
@@ -29,6 +39,8 @@ class Brushes(Core):
 
     library: PresetLibrary
     """Where preset ids are looked up."""
+    warnings: list[str]
+    """What is not as expected, such as a heightmap that changed since the session was saved."""
 
     def paint(
         self,
@@ -125,6 +137,8 @@ class Brushes(Core):
 
     def apply(self, event: Mapping[str, Any] | AnyEvent, label: str = "") -> Report:
         """Add any event, given as it stands in a session file."""
+        if not isinstance(event, Mapping | FileModel):
+            raise ScatterError(f'event: should be a dict with a "tool", not {event!r:.60}.')
         setup, checked = self._new_event(event if isinstance(event, Mapping) else vars(event))
         self._commit(label or _LABELS.get(checked.tool, checked.tool.title()), setup, added=[checked])
         return self._world.reports[-1]
@@ -143,14 +157,22 @@ class Brushes(Core):
         if resolve_preset and "preset" in data:
             preset = self.find_preset(data["preset"])
             setup, data["preset"] = setup.with_masks(preset).with_revision(preset)
+            self._mention_changed(setup.masks[path] for path in preset.masks)
         event = validate(OneEvent, data, str(data.get("tool", "event"))).root
+        if isinstance(event, Erase | KeepOut) and event.layer:
+            setup.layer(event.layer)
         if isinstance(event, Erase):
-            if event.layer:
-                setup.layer(event.layer)
+            event = event.varied(self._events) if event.needs_variation else event
             present = {kind.category for kind in self._world.store.kinds}
             self._need_models(category for category in event.categories or () if category not in present)
         self._need_unlocked(layers_of(event))
         return setup.with_layers(layers_of(event)), event
+
+    def _mention_changed(self, masks: Iterable[Mask]) -> None:
+        for mask in masks:
+            warning = f"{mask.path} has changed. Apply its preset to the painted strokes to use it."
+            if warning not in self.warnings and mask.is_outdated():
+                self.warnings.append(warning)
 
     def find_preset(self, preset: PresetLike) -> Preset:
         """A preset as a new stroke would use it now."""
@@ -176,6 +198,8 @@ class Brushes(Core):
         assert isinstance(event, Paint | Erase)
         if isinstance(event, Paint):  # Its file may change before the drag ends.
             data["preset"] = setup.presets[str(event.preset)]
+        else:  # Its variation depends on its first point.
+            event = event.model_copy(update={"variation": data.get("variation")})
         self.settled()
         return live.Draft(self, event, setup, lambda path: self.apply(data | {"path": path}))
 

@@ -37,7 +37,7 @@ def warm_up() -> None:
     session.grow(plain, (0, 0), 9)
     session.remove_event(2)
     session.digest()
-    mask = Mask("", "", np.zeros((1, 1, 1), np.uint8), None)
+    mask = Mask("", "", np.zeros((1, 1, 1), np.uint8))
     masked = Preset(density_per_m2=1, picks=(Pick(category="fern", mask="mask"),))
     suitability(
         Ground(masked, 0, session.setup.site._replace(masks={"mask": mask})), session.terrain.size, (1, 1)

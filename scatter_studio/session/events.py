@@ -1,6 +1,7 @@
 """The events that a world is made of. The docstrings here are the JSON Schema's text."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -175,7 +176,25 @@ class Erase(_Area):
     spare: tuple[LayerName, ...] = ()
     """Layers to leave alone: those that were locked."""
     variation: int | None = None
-    """Which props a thinning takes. Left out, it is the event's id, so that thinning again takes more."""
+    """Which props a thinning or a soft edge takes. Left out, it is one more than that of any earlier erase from
+    the same point, so that thinning again takes more."""
+
+    @property
+    def anchor(self) -> tuple[float, ...]:
+        """Its first point, which seeds it: unlike its id, that does not change when other events are removed."""
+        return (self.path or self.polygon or ((),))[0][:2]
+
+    @property
+    def needs_variation(self) -> bool:
+        by_pressure = any(len(point) > 2 for point in self.path or ())
+        return self.variation is None and (self.strength < 1 or self.hardness < 1 or by_pressure)
+
+    def varied(self, earlier: Iterable[AnyEvent]) -> Erase:
+        """With a variation, if it has none."""
+        if self.variation is not None:
+            return self
+        taken = (e.variation or 0 for e in earlier if isinstance(e, Erase) and e.anchor == self.anchor)
+        return self.model_copy(update={"variation": max(taken, default=0) + 1})
 
     @model_validator(mode="after")
     def _has_radius(self) -> Self:

@@ -2,44 +2,30 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.errors import ScatterError
 from scatter_studio.files import (
     FileModel,
     FilePath,
-    PathLike,
     atomic_write,
     file_hash,
     json_bytes,
     relative_path,
     validate,
 )
-from scatter_studio.props import Catalog, CatalogFile
-from scatter_studio.scatter import Preset, PresetLibrary
-from scatter_studio.session.events import DEFAULT_LAYER, AnyEvent, Event, Pin, Scatter, layers_of
+from scatter_studio.props import CatalogFile
+from scatter_studio.scatter import Preset
+from scatter_studio.session.events import AnyEvent, Event, Scatter
 from scatter_studio.session.setup import Layer, Setup
-from scatter_studio.streams import Seed
 from scatter_studio.terrain import Terrain, TerrainSource
 
 VERSION = 1
 SUFFIX = ".scatter.json"
-
-type PresetLike = str | PathLike | Mapping[str, Any] | Preset
-
-
-class MissingHeightmap(ScatterError):
-    """Pass its new path as `terrain` to open the session."""
-
-    def __init__(self, message: str, source: TerrainSource | None = None) -> None:
-        super().__init__(message)
-        self.source = source
 
 
 class FileChanged(ScatterError):
@@ -93,16 +79,6 @@ class SessionFile(FileModel):
         return self
 
 
-@dataclass(frozen=True)
-class Substitutes:
-    """What to use in place of a file's own."""
-
-    seed: Seed | None = None
-    terrain: Terrain | PathLike | None = None
-    catalog: Catalog | PathLike | None = None
-    presets: Mapping[str, PresetLike] | None = None
-
-
 def parse(data: Any, name: str, text: str = "") -> SessionFile:
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > VERSION:
@@ -111,139 +87,6 @@ def parse(data: Any, name: str, text: str = "") -> SessionFile:
             "Update Scatter Studio to open it."
         )
     return validate(SessionFile, data, name, text)
-
-
-def find_preset(
-    preset: PresetLike, folder: Path, library: PresetLibrary, known: Mapping[str, Preset]
-) -> Preset:
-    """A preset from an id, a path or data. An id means its file as it is now, or else its latest `known` revision."""
-    if isinstance(preset, Preset):
-        return (
-            preset.located(folder) if any(not Path(mask).is_absolute() for mask in preset.masks) else preset
-        )
-    if isinstance(preset, Mapping):
-        return validate(Preset, dict(preset), "preset").located(folder)
-    if not isinstance(preset, str) and not hasattr(preset, "__fspath__"):
-        raise ScatterError(f"preset: should be an id, a path, a dict or a Preset, not {preset!r:.60}.")
-    if not isinstance(preset, str) or preset.lower().endswith(".json") or "/" in preset or "\\" in preset:
-        return Preset.load(folder / str(preset).replace("\\", "/"))
-    if path := library.find(preset):
-        return Preset.load(path)
-    revisions = [revision for key, revision in known.items() if preset in (key, revision.id)]
-    if not revisions:
-        raise ScatterError(f'there is no preset "{preset}". {suggestion(preset, {*library.paths(), *known})}')
-    return revisions[-1]
-
-
-def open_catalog(catalog: Catalog | PathLike | None) -> Catalog:
-    return (
-        catalog
-        if isinstance(catalog, Catalog)
-        else Catalog.starter()
-        if catalog is None
-        else Catalog.load(catalog)
-    )
-
-
-def resolve(
-    file: SessionFile, path: Path, library: PresetLibrary, substitutes: Substitutes
-) -> tuple[Setup, list[AnyEvent], list[str]]:
-    """Open all that a file refers to. Returns its setup, its events, and warnings."""
-    folder, warnings = path.parent, list[str]()
-    terrain = _terrain(file, path, substitutes.terrain, warnings)
-    setup = Setup(
-        file.seed if substitutes.seed is None else substitutes.seed,
-        terrain,
-        file.altitude_range or terrain.altitude_range,
-        Catalog.starter(),
-        layers=file.layers,
-        presets={key: preset.located(folder, key) for key, preset in file.presets.items()},
-    )
-    if substitutes.catalog is not None:
-        setup = replace(setup, catalog=open_catalog(substitutes.catalog))
-    elif isinstance(file.catalog, CatalogFile):
-        setup = replace(setup, catalog=Catalog.from_file(file.catalog, folder))
-    elif file.catalog:
-        try:
-            setup = replace(setup, catalog=Catalog.load(folder / file.catalog))
-        except ScatterError as error:
-            if file.digest is None:
-                raise ScatterError(f"{path}: catalog: {error}") from error
-            setup = replace(
-                setup, catalog=Catalog(source=(folder / file.catalog).resolve())
-            )  # Saving keeps the path.
-            warnings.append(f"{path}: its catalog cannot be read, so starter models stand in. {error}")
-
-    events: list[AnyEvent] = []
-    keys: dict[str | Preset, str] = {key: key for key in setup.presets}
-    ids = count(max((event.id for event in file.events), default=0) + 1)
-    for n, event in enumerate(file.events):
-        update: dict[str, Any] = {} if event.id else {"id": next(ids)}
-        if isinstance(event, Scatter):
-            if event.preset not in keys:
-                try:
-                    preset = find_preset(event.preset, folder, library, {})
-                except ScatterError as error:
-                    raise ScatterError(f"{path}: events[{n}].preset: {error}") from error
-                setup, keys[event.preset] = setup.with_revision(preset)
-            if keys[event.preset] != event.preset:
-                update["preset"] = keys[event.preset]
-        events.append(event.model_copy(update=update) if update else event)
-
-    for name, substitute in (substitutes.presets or {}).items():
-        used = {preset.id for preset in setup.presets.values()}
-        if name not in used:
-            raise ScatterError(f'{path}: uses no preset "{name}" to substitute. {suggestion(name, used)}')
-        new = find_preset(substitute, Path(), library, {}).located(Path(), name)
-        setup = replace(
-            setup, presets={key: new if old.id == name else old for key, old in setup.presets.items()}
-        )
-    for key, preset in setup.presets.items():
-        try:
-            setup = setup.with_masks(preset)
-        except ScatterError as error:
-            raise ScatterError(f'{path}: a mask of preset "{key}": {error}') from error
-    for mask, saved in file.masks.items():
-        now = setup.masks.get((folder / mask).resolve().as_posix())
-        if now and now.hash != saved:
-            warnings.append(
-                f"{path}: the mask {mask} has changed since the session was saved. The props have regrown."
-            )
-
-    categories = {category for preset in setup.presets.values() for category in preset.categories}
-    categories |= {prop.category for event in events if isinstance(event, Pin) for prop in event.props}
-    if unknown := sorted(category for category in categories if not setup.catalog.has(category)):
-        warnings.append(f"{path}: the catalog has no {', '.join(unknown)}. Placeholders stand in for them.")
-    named = {layer for event in events for layer in layers_of(event)}
-    return setup.with_layers(named if named or file.layers else {DEFAULT_LAYER}), events, warnings
-
-
-def _terrain(
-    file: SessionFile, path: Path, substitute: Terrain | PathLike | None, warnings: list[str]
-) -> Terrain:
-    if isinstance(substitute, Terrain):
-        return substitute
-    source = file.terrain or TerrainSource()
-    if substitute is not None:  # The same settings, on another file.
-        kept = source.to_json() if source.file else {"size": source.size, "heightRange": source.height_range}
-        kept |= {"file": Path(substitute).absolute(), "waterLevel": source.water_level}
-        source = validate(TerrainSource, kept, str(substitute))
-    elif source.file and not (path.parent / source.file).is_file():
-        raise MissingHeightmap(
-            f"{path}: its heightmap {path.parent / source.file} is missing. "
-            'Put it back, or correct "file" under "terrain".',
-            source,
-        )
-    try:
-        terrain = source.open(path.parent)
-    except ScatterError as error:
-        raise ScatterError(f"{path}: terrain: {error}") from error
-    if source.hash and source.hash != terrain.file_hash:
-        warnings.append(
-            f"{path}: the heightmap {Path(source.file or '').name} has changed since the session was saved. "
-            "The props have regrown on the new ground."
-        )
-    return terrain
 
 
 def describe(setup: Setup, path: Path, used: set[str] | None = None) -> dict[str, Any]:

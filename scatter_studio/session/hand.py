@@ -22,6 +22,8 @@ from scatter_studio.session.events import DEFAULT_LAYER, MAX_PINS, Coordinate, P
 class _Gesture(FileModel):
     """Validates the arguments of the tools here."""
 
+    category: str = ""
+    model: str | None = None
     at: Place = (0, 0)
     polygon: Polygon | None = None
     move: tuple[Coordinate, Coordinate] = (0, 0)
@@ -43,7 +45,9 @@ class Hand(Brushes):
         layer: str = DEFAULT_LAYER,
     ) -> int:
         """Stand one prop on the ground, turned by `yaw` degrees, and return its id."""
-        gesture = validate(_Gesture, {"at": at, "turn": yaw, "scale": scale}, "place")
+        gesture = validate(
+            _Gesture, {"at": at, "turn": yaw, "scale": scale, "category": category, "model": model}, "place"
+        )
         self._need_models([category])
         if model is not None and model not in (
             models := [entry.id for entry in self.catalog.variants(category)]
@@ -67,7 +71,7 @@ class Hand(Brushes):
             "rotation": tuple(round(part, 8) for part in turn_about_y(gesture.turn)),
             **pins.room_of(pick),
         }
-        prop["id"] = pins.new_id(self._next_id, 0, x, z)
+        prop["id"] = pins.new_id(fold(category), x, z, self._next_id)
         self.apply({"tool": "pin", "layer": layer, "props": [prop]}, "Place")
         return int(prop["id"])
 
@@ -142,7 +146,9 @@ class Hand(Brushes):
         model: str | None = None,
     ) -> None:
         """Move props by (x, z) and `lift` metres, `turn` each by degrees, `scale` each, or swap their model."""
-        gesture = validate(_Gesture, {"move": move, "lift": lift, "turn": turn, "scale": scale}, "edit")
+        gesture = validate(
+            _Gesture, {"move": move, "lift": lift, "turn": turn, "scale": scale, "model": model}, "edit"
+        )
         props, kinds = self._all_found(ids, "edit")
         if not len(props):
             return

@@ -19,6 +19,7 @@ from scatter_studio.files import PathLike, atomic_write
 from scatter_studio.progress import Progress, silent
 from scatter_studio.session import file
 from scatter_studio.session.history import Change
+from scatter_studio.session.opening import Substitutes
 from scatter_studio.session.session import Session
 
 if TYPE_CHECKING:
@@ -127,7 +128,9 @@ class Recovery:
     def restore(self, progress: Progress = silent, terrain: PathLike | None = None) -> Session:
         """The session as it last was, unsaved. Start its `Journal` before you `discard` this."""
         content = file.parse(self._data, str(self._lines))
-        session = Session.from_file(content, self._lines, None, file.Substitutes(terrain=terrain), progress)
+        session = Session.from_file(
+            content, self._lines, None, Substitutes(terrain=terrain), progress, recovered=True
+        )
         source = session.terrain.source
         if source and source.file and Path(source.file).parent == self._lines.parent.resolve():
             vars(session.terrain)["source"] = None  # It was made from an array, and this copy is about to go.

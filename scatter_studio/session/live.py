@@ -45,7 +45,7 @@ class Draft:
         before = world.store.mark
         news = regions.stroke(fresh_points, event.radius or 0)
         if isinstance(event, Erase):
-            world.erase(event, regions.touched(news, world.setup.terrain.size))
+            world.erase(event.varied(self._session.events), regions.touched(news, world.setup.terrain.size))
         else:
             self._repaint(world, origin, event, news)
         world.touch(world.store.changed_since(before))

@@ -15,18 +15,14 @@ from scatter_studio.streams import stream_key
 from scatter_studio.terrain import Terrain
 
 
-def new_id(event: int, number: int, x: float, z: float) -> int:
-    """The id of a prop that was placed by hand. Later edits of it keep that id."""
-    return stream_key("pin", event, number, repr(x), repr(z))
-
-
-def ids_of(event: Pin) -> list[int]:
-    return [new_id(event.id, n, p.x, p.z) if p.id is None else p.id for n, p in enumerate(event.props)]
+def new_id(category: str, x: float, z: float, event: int = 0) -> int:
+    """The id of a prop placed by hand, which it keeps. `event` tells it from one since moved from the same spot."""
+    return stream_key("pin", category, repr(x + 0.0), repr(z + 0.0), event)
 
 
 def records_of(event: Pin, terrain: Terrain, store: Store) -> tuple[Array, I32]:
     """The records of a pin's props, settled on the terrain, and their kinds. Without ground, y is NaN."""
-    by_id = dict(zip(ids_of(event), event.props, strict=True))
+    by_id = {new_id(p.category, p.x, p.z) if p.id is None else p.id: p for p in event.props}
     props = by_id.values()
     records = np.zeros(len(props), RECORD)
     records["id"] = np.array(list(by_id), np.uint64).view(np.int64)
@@ -36,7 +32,7 @@ def records_of(event: Pin, terrain: Terrain, store: Store) -> tuple[Array, I32]:
     for name, column in zip(
         ("x", "z", "scale", "qx", "qy", "qz", "qw", "red", "green", "blue"), table.T, strict=True
     ):
-        records[name] = column
+        records[name] = column + 0.0  # A file does not tell -0.0 from 0.0.
     records["y"] = terrain.height(records["x"], records["z"]) + [prop.offset for prop in props]
     kinds = (
         Kind(

@@ -6,9 +6,10 @@ from pprint import pformat
 from typing import Any
 
 from scatter_studio.errors import ScatterError
+from scatter_studio.props import Entry
 from scatter_studio.session import file
-from scatter_studio.session.events import DEFAULT_LAYER, AnyEvent, Delete, Erase, Pin, Scatter
-from scatter_studio.session.pins import ids_of
+from scatter_studio.session.events import DEFAULT_LAYER, AnyEvent, Delete, Pin, Scatter
+from scatter_studio.session.opening import unknown_categories
 from scatter_studio.session.setup import Setup
 
 
@@ -21,7 +22,7 @@ def as_python(setup: Setup, events: Sequence[AnyEvent], path: Path | None) -> st
         for key, preset in setup.presets.items()
         if key in used
     ]
-    options = [f"seed={setup.seed!r}", "terrain=terrain", *_catalog(setup)]
+    options = [f"seed={setup.seed!r}", "terrain=terrain", *_catalog(setup, events)]
     if setup.altitude_range != setup.terrain.altitude_range:
         options.append(f"altitude_range={setup.altitude_range!r}")
     terrain = _terrain(setup, path)
@@ -70,24 +71,21 @@ def _terrain(setup: Setup, path: Path | None) -> str:
     )
 
 
-def _catalog(setup: Setup) -> list[str]:
+def _catalog(setup: Setup, events: Sequence[AnyEvent]) -> list[str]:
     catalog = setup.catalog
-    if catalog.source:
+    # A new event with an unknown category is refused, so those get entries that load as placeholders.
+    unknown = [
+        Entry(id=name, category=name, file=f"{name}.missing") for name in unknown_categories(setup, events)
+    ]
+    if catalog.source and catalog.own and not unknown:
         return [f"catalog={str(catalog.source)!r}"]
-    entries = (entry.model_dump(by_alias=False, exclude_defaults=True) for entry in catalog.own)
+    entries = (entry.model_dump(by_alias=False, exclude_defaults=True) for entry in (*catalog.own, *unknown))
     listed = "".join(f"\n    ss.Entry({_arguments(entry)})," for entry in entries)
     return [f"catalog=ss.Catalog([{listed}\n])"] if listed else []
 
 
 def _call(event: AnyEvent) -> str:
     data = event.model_dump(mode="json", exclude_defaults=True, exclude={"id", "description"})
-    if isinstance(event, Erase) and (
-        event.strength < 1 or event.hardness < 1 or any(len(p) > 2 for p in event.path or ())
-    ):
-        data.setdefault("variation", event.id)  # The script's events may be numbered differently.
-    if isinstance(event, Pin):
-        for prop, id in zip(data["props"], ids_of(event), strict=True):
-            prop["id"] = str(id)
     if isinstance(event, Pin | Delete) or "spare" in data:
         return f"session.apply({ {'tool': event.tool, **data}!r})"
     preset = f"presets[{data.pop('preset')!r}]{', ' * bool(data)}" if isinstance(event, Scatter) else ""

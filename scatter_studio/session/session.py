@@ -15,8 +15,9 @@ from scatter_studio.props import Catalog
 from scatter_studio.scatter import PresetLibrary
 from scatter_studio.session import file, regrowth, script
 from scatter_studio.session.events import AnyEvent, Erase, Pin, Scatter, layers_of
-from scatter_studio.session.file import FileChanged, PresetLike, SessionFile, Substitutes
+from scatter_studio.session.file import FileChanged, SessionFile
 from scatter_studio.session.hand import Hand
+from scatter_studio.session.opening import PresetLike, Substitutes, open_catalog, resolve
 from scatter_studio.session.regrowth import Regrowth, Snapshot
 from scatter_studio.session.setup import Layer, Setup
 from scatter_studio.streams import Seed
@@ -48,7 +49,7 @@ class Session(Hand):
                 _checked_seed(seed),
                 terrain,
                 altitude_range or terrain.altitude_range,
-                file.open_catalog(catalog),
+                open_catalog(catalog),
             )
         )
         self.library = library or PresetLibrary()
@@ -56,8 +57,7 @@ class Session(Hand):
         """The file that it was loaded from or last saved to."""
         self.saved_digest: str | None = None
         """The digest in that file. None if it has none, or if anything was substituted."""
-        self.warnings: list[str] = []
-        """What was not as expected when it was loaded, such as a changed heightmap."""
+        self.warnings = []
         self.file_hash: str | None = None
         """The SHA-256 of that file, by which a save notices someone else's changes."""
         self._notes: dict[str, str] = {}
@@ -70,19 +70,21 @@ class Session(Hand):
         terrain: Terrain | PathLike | None = None,
         catalog: Catalog | PathLike | None = None,
         presets: Mapping[str, PresetLike] | None = None,
+        refit: bool = False,
         library: PresetLibrary | None = None,
         progress: Progress = silent,
     ) -> Session:
         """Read a session file and replay it, with anything given here in place of the file's own.
 
         A path as `terrain` is read with the file's terrain settings, which relocates a heightmap that has moved.
-        `presets` maps the id of a preset in the file to its substitute.
+        `presets` maps the id of a preset in the file to its substitute. With `refit`, presets' percentages follow
+        the terrain's heights, and not the saved range.
         """
         path = Path(path)
         content = file_hash(path)  # Before reading, so that a change in between is noticed too.
         data, text = read_json(path)
         substitutes = Substitutes(
-            None if seed is None else _checked_seed(seed), terrain, catalog, presets or None
+            None if seed is None else _checked_seed(seed), terrain, catalog, presets or None, refit
         )
         session = Session.from_file(file.parse(data, str(path), text), path, library, substitutes, progress)
         session.path, session.file_hash = path.absolute(), content
@@ -98,10 +100,11 @@ class Session(Hand):
         library: PresetLibrary | None = None,
         substitutes: Substitutes | None = None,
         progress: Progress = silent,
+        recovered: bool = False,
     ) -> Session:
         """Replay a parsed file, whose references start from the folder of `path`."""
-        library = library or PresetLibrary()
-        setup, events, warnings = file.resolve(content, path, library, substitutes or Substitutes())
+        library, was_saved = library or PresetLibrary(), recovered or content.digest is not None
+        setup, events, warnings = resolve(content, path, library, substitutes or Substitutes(), was_saved)
         session = Session(terrain=setup.terrain, library=library)
         session._start(setup, events, progress, path)
         session.saved_digest, session.warnings = content.digest, warnings
@@ -174,9 +177,7 @@ class Session(Hand):
                 f"event {event_id} has nothing random to roll again. Choose a stroke or a fill."
             )
         taken = [other.variation or 0 for other in self._events if isinstance(other, Scatter | Erase)]
-        self.update_event(
-            event_id, variation=max(*taken, self._next_id if isinstance(event, Erase) else 0) + 1
-        )
+        self.update_event(event_id, variation=max(taken) + 1)
 
     def set_seed(self, seed: Seed) -> None:
         """Re-roll the whole world. Pinned props stay."""
@@ -184,18 +185,22 @@ class Session(Hand):
 
     def set_catalog(self, catalog: Catalog | PathLike | None) -> None:
         """Use other models. Nothing moves."""
-        self._commit("Change catalog", replace(self.setup, catalog=file.open_catalog(catalog)))
+        self._commit("Change catalog", replace(self.setup, catalog=open_catalog(catalog)))
 
     def set_terrain(self, terrain: Terrain, refit: bool = False) -> Regrowth:
         """Regrow everything on other ground. With `refit`, presets' percentages follow its heights too."""
-        altitude_range = _checked_terrain(terrain).altitude_range if refit else self.altitude_range
+        terrain = _checked_terrain(terrain)
+        altitude_range = terrain.altitude_range if refit else self.altitude_range
         setup = replace(self.setup, terrain=terrain, altitude_range=altitude_range)
         return self._summarised(lambda: self._commit("Change terrain", setup))
 
     def apply_preset(self, preset: PresetLike) -> Regrowth:
-        """Regrow the events that use any revision of a preset with this one. Locked layers keep theirs."""
+        """Regrow the events that use any revision of a preset with it, and its masks, as they are now.
+
+        Locked layers keep their revision.
+        """
         found = self.find_preset(preset)
-        setup, key = self.setup.with_masks(found).with_revision(found)
+        setup, key = self.setup.with_masks(found, afresh=True).with_revision(found)
         locked = {layer.name for layer in self.layers if layer.locked}
 
         older = {name for name, known in self.presets.items() if known.id == found.id and name != key}
@@ -278,7 +283,9 @@ def _without(event: AnyEvent, layer: str) -> AnyEvent | None:
 def _checked_seed(seed: object) -> Seed:
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer | str):
         raise ScatterError(f"seed: should be a whole number or text, not {seed!r:.60}.")
-    return seed if isinstance(seed, str) else int(seed)
+    return (
+        seed.encode(errors="replace").decode() if isinstance(seed, str) else int(seed)
+    )  # As a file can hold it.
 
 
 def _checked_terrain(terrain: object) -> Terrain:

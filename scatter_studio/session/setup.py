@@ -69,10 +69,15 @@ class Setup:
         new = sorted(names.difference(layer.name for layer in self.layers))
         return replace(self, layers=(*self.layers, *(Layer(name=name) for name in new))) if new else self
 
-    def with_masks(self, preset: Preset) -> Setup:
-        """With a preset's masks as their files are now."""
-        masks = {path: Mask.load(path, self.masks.get(path)) for path in preset.masks}
-        return self if masks.items() <= self.masks.items() else replace(self, masks={**self.masks, **masks})
+    def with_masks(self, preset: Preset, afresh: bool = False) -> Setup:
+        """With a preset's masks. One that is in use stays as it was read, unless `afresh`."""
+        masks = {path: Mask.load(path) for path in preset.masks if afresh or path not in self.masks}
+        new = {
+            path: mask
+            for path, mask in masks.items()
+            if path not in self.masks or self.masks[path].hash != mask.hash
+        }
+        return replace(self, masks={**self.masks, **new}) if new else self
 
     def with_revision(self, preset: Preset) -> tuple[Setup, str]:
         """With a preset as a revision of its id, unless it is one already; and that revision's key."""

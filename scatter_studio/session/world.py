@@ -61,7 +61,7 @@ class Moment(NamedTuple):
     """The world before some event."""
 
     mark: Mark
-    suppressed: int
+    deleted: int
 
 
 class World:
@@ -71,8 +71,7 @@ class World:
         self.store = Store(setup.terrain.size)
         self.reports: list[Report] = []
         """One for each event so far."""
-        self.suppressed: I64 = np.zeros(0, np.int64)
-        """The candidates that were edited or deleted by hand."""
+        self._deleted: I64 = np.zeros(0, np.int64)
         self.changed = ChunkSet()
         """The chunks in which what is shown may have changed. Its owner takes them."""
         self.on_rejections: Callable[[Rejections], object] | None = None
@@ -85,11 +84,16 @@ class World:
         self._budgets_hold = True
         self._brushes: dict[tuple[object, ...], Brush] = {}
         self._id_keys: set[int] = set()
-        self._pinned_in = NO_CHUNKS
 
     @property
     def moment(self) -> Moment:
-        return Moment(self.store.mark, len(self.suppressed))
+        return Moment(self.store.mark, len(self._deleted))
+
+    @property
+    def suppressed(self) -> I64:
+        """The candidates that no stroke may place: those deleted by hand, and those that stand as pins."""
+        pins = self.store.pins()
+        return np.append(self._deleted, self.store.records["id"][pins]) if len(pins) else self._deleted
 
     def advance(self, events: Sequence[AnyEvent], progress: Progress = silent) -> None:
         """Apply more events. One that fails or is cancelled leaves no trace, but those before it stay."""
@@ -121,7 +125,7 @@ class World:
         """Take back what was done to the store since a moment."""
         self.touch(self.store.changed_since(moment.mark))
         self.store.rewind(moment.mark)
-        self.suppressed = self.suppressed[: moment.suppressed]
+        self._deleted = self._deleted[: moment.deleted]
 
     def fork(self, count: int) -> World:
         """A separate world with the first events of this one: all `count` of them if it can, else none."""
@@ -129,7 +133,7 @@ class World:
             return World(self.setup)
         moment = self._moments[count] if count < len(self._moments) else self.moment
         other = copy(self)
-        other.store, other.suppressed = self.store.fork(moment.mark), self.suppressed[: moment.suppressed]
+        other.store, other._deleted = self.store.fork(moment.mark), self._deleted[: moment.deleted]
         other._moments, other.reports = self._moments[:count], self.reports[:count]
         other._brushes, other._id_keys, other._budgets_hold = {}, set(self._id_keys), False
         other._stale, other.changed = ChunkSet(other.store.occupied()), ChunkSet()
@@ -156,7 +160,7 @@ class World:
 
     def locate(self, ids: I64) -> I32:
         """The rows of the living props with these ids."""
-        return self.store.locate(ids, self._id_keys, self._pinned_in)
+        return self.store.locate(ids, self._id_keys)
 
     def _apply(self, event: AnyEvent, progress: Progress) -> Report:
         match event:
@@ -177,24 +181,17 @@ class World:
                 return Report(removed=self.erase(event))
             case Pin():
                 records, kinds = pins.records_of(event, self.setup.terrain, self.store)
-                self._suppress(records["id"].copy())
+                self.store.kill(self.locate(records["id"].copy()))
                 grounded = ~np.isnan(records["y"])
-                before = self.store.mark
-                self.store.append(records[grounded], kinds[grounded], event.id)
-                self._pinned_in = unique_chunks(
-                    np.concatenate([self._pinned_in, self.store.changed_since(before)])
-                )
+                self.store.pin(records[grounded], kinds[grounded], event.id)
                 return Report()
             case Delete():
-                return Report(removed=self._suppress(np.array(event.ids, np.uint64).view(np.int64)))
+                ids = np.array(event.ids, np.uint64).view(np.int64)
+                self.store.kill(rows := self.locate(ids))
+                self._deleted = np.append(self._deleted, ids)
+                return Report(removed=len(rows))
             case KeepOut():
                 return Report()
-
-    def _suppress(self, ids: I64) -> int:
-        rows = self.locate(ids)
-        self.store.kill(rows)
-        self.suppressed = np.concatenate([self.suppressed, ids])
-        return len(rows)
 
     def erase(self, event: Erase, chunks: I32 | None = None) -> int:
         """Remove the props that an erase covers, in all its chunks or only some, and return how many."""
@@ -204,7 +201,7 @@ class World:
             region = regions.stroke(event.path or (), event.radius or 0, event.hardness, event.strength)
         store = self.store
         chunks = regions.touched(region, self.setup.terrain.size) if chunks is None else chunks
-        key = stream_key("erase", event.id if event.variation is None else event.variation)
+        key = stream_key("erase", event.variation or 0, *map(repr, event.anchor))
         erasable: Bools = np.array(
             [
                 event.layer in (None, kind.layer)

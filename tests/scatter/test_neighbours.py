@@ -46,7 +46,7 @@ def test_the_order_of_trial_is_tier_then_round_then_tile_colour_then_rank():
     points, is_tree = ground_plane(every), every.category == "tree"
     i, j = np.floor(points / 32).astype(int).T
     index_of = numba.njit(lambda key, id: lattice.index_of(key, id))
-    key = stream_key(0, "preset", 0, "id")
+    key = stream_key(0, "bush-tree", 0, "id")
     number = np.array([index_of(key, id) for id in every.id.view(np.int64)]) % 2**31
     second = number >= 0.55 * 32**2 / (np.where(is_tree, 5, 2.5) ** 2 * 0.5)
     colour = i % 2 + 2 * (j % 2)

@@ -63,6 +63,7 @@ def test_too_much_is_refused_before_it_is_allocated(density, side, message):
         ('{\n"densityPerM2": 1\n"picks": []}', "line 3: is not valid JSON"),
         ('{\n\n"densty": 1}', 'line 3: unknown key "densty"'),
         ('{"picks": [{"category": "a"}]}', "densityPerM2: is missing"),
+        ('{"picks": [{"category": "a: b", "tilt": 1,\n"tilt": 2}]}', 'line 2: "tilt" is given twice'),
         ("[1]", "should be an object"),
         ("", "is empty"),
     ],
@@ -122,7 +123,7 @@ def test_trees_keep_off_cliffs_rocks_lean_and_pebbles_stop_at_the_waterline():
         forest[np.isin(forest.category, ["pine", "tree", "birch"])],
         scree[scree.category == "boulder"],
     )
-    assert terrain.slope(*ground_plane(trees).T).max() < 0.8
+    assert terrain.slope(*ground_plane(trees).T).max() <= np.tan(np.radians(39))
     assert (up_axes(rocks) * terrain.normal(*ground_plane(rocks).T)).sum(axis=1).min() > np.cos(
         np.radians(15)
     )

@@ -10,7 +10,7 @@ import pytest
 
 import scatter_studio as ss
 from scatter_studio import folders, streams
-from scatter_studio.scatter import brush
+from scatter_studio.scatter import brush, regions
 from tests.worlds import WOODS, by_id, filled, ground_plane, ids, land, preset, up_axes
 
 LINE = [(-90, -30), (70, 60)]
@@ -100,7 +100,27 @@ def test_pressure_drives_strength_and_survives_simplifying():
     session.paint(preset(6), path, 3)
     x = np.abs(session.placements.position[:, 0])
     assert session.events[0].path == ((-50, 0, 0), (0, 0), (50, 0, 0))
-    assert (x < 10).sum() > 5 * (x > 40).sum() > 0
+    assert (x < 10).sum() > 4 * (x > 40).sum() > 0
+
+
+@pytest.mark.parametrize("hardness", [1, 0.4])
+def test_coverage_is_the_greatest_of_all_the_dabs_along_a_pressed_stroke(hardness):
+    path = np.array([(-30, -4, 0.1), (0, 0, 0.9), (1, 20, 0.3)])
+    x, z = np.random.default_rng(0).uniform(0, 32, (2, 2000)).astype(np.float32)
+    coverage = regions.coverage(
+        regions.stroke(path, 15, hardness), np.zeros((1, 2), np.int32), np.array([0, 2000]), x, z
+    )
+    dabs = np.concatenate([np.linspace(path[0], path[1], 2000), np.linspace(path[1], path[2], 2000)])
+    t = ((15 - np.hypot(x - dabs[:, :1], z - dabs[:, 1:2])) / (15 * (1 - hardness) + 1e-9)).clip(0, 1)
+    assert coverage == pytest.approx((dabs[:, 2:] * t * t * (3 - 2 * t)).max(axis=0), abs=0.003)
+
+
+def test_unnamed_presets_do_not_share_their_candidates():
+    session = ss.Session(terrain=land())
+    reports = [
+        session.fill({"densityPerM2": 0.1, "picks": [{"category": name}]}) for name in ("pine", "rock")
+    ]
+    assert not reports[1].rejected
 
 
 def test_deleting_a_stroke_leaves_distant_ones_alone():

@@ -145,11 +145,59 @@ def test_a_changed_image_is_reported(project, name):
     assert session.digest() != session.saved_digest
 
 
-def test_a_mask_edited_while_painting_keeps_the_world_equal_to_its_replay(project):
-    session = opened(project)
+def test_a_mask_edited_while_painting_is_used_once_its_preset_is_applied(project):
+    session, ferns = opened(project), project / "presets" / "ferns.json"
+    before = session.digest()
     write_image(project / "mask.png", np.array([[[255], [0], [0]]], np.uint8))
-    session.paint(project / "presets" / "ferns.json", [(0, 0)], 5)
+    session.paint(ferns, [(0, 0)], 5)
+    assert (session.digest(), "mask.png has changed" in session.warnings[0]) == (before, True)
+    assert session.apply_preset(ferns).lost["mask"] > 1000
     assert replayed(session, project).digest() == session.digest()
+
+
+def written(folder, *events, **more):
+    (folder / "hand.scatter.json").write_text(json.dumps({"events": events, **more}))
+    return ss.Session.load(folder / "hand.scatter.json")
+
+
+def test_deleting_a_line_by_hand_leaves_distant_events_alone(tmp_path):
+    thin = {"tool": "erase", "path": [[0, 130]], "radius": 20, "strength": 0.5}
+    pin = {"tool": "pin", "props": [{"category": "tree", "x": 1, "z": 2, "rotation": [-0.0, 0, 0, 1]}]}
+    events = [{"tool": "paint", "preset": preset(), "path": [[0, 130]], "radius": 20}, thin, thin, pin]
+    short, long = written(tmp_path, *events), written(tmp_path, thin | {"path": [[200, 0]]}, *events)
+    assert short.digest() == long.digest() == replayed(long, tmp_path).digest() == run(long.as_python())
+    assert short.count / short.report.placed == pytest.approx(0.25, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("event", "warning"),
+    [
+        ({"tool": "erase", "path": [[0, 0]], "radius": 1, "layer": "default"}, 'Did you mean "Default"'),
+        ({"tool": "erase", "path": [[0, 0]], "radius": 1, "categories": "gras"}, 'Did you mean "grass"'),
+        ({"tool": "pin", "props": [{"category": "tree", "x": 999, "z": 0}]}, "no ground"),
+        ({"tool": "pin", "props": [{"category": "tree", "x": 0, "z": 0, "model": "tre-b"}]}, "no tre-b"),
+        ({"tool": "fill", "preset": preset(0.01, category="cactus")}, "placeholder"),
+    ],
+)
+def test_a_likely_slip_in_a_file_gets_a_warning(tmp_path, event, warning):
+    session = written(tmp_path, {"tool": "paint", "preset": "meadow", "path": [[0, 130]], "radius": 5}, event)
+    assert warning in "".join(session.warnings)
+    assert run(session.as_python()) == session.digest()
+
+
+def test_an_altitude_range_that_does_not_fit_is_reported_and_can_be_refitted(tmp_path):
+    session = written(
+        tmp_path, {"tool": "fill", "preset": preset(0.01, altMin="10%")}, altitudeRange=[2000, 3000]
+    )
+    refitted = ss.Session.load(session.path, refit=True)
+    assert (session.count, "Refit" in session.warnings[0]) == (0, True)
+    assert (refitted.count > 500, refitted.warnings) == (True, [])
+
+
+def test_a_linked_catalog_is_saved_by_its_link(project, tmp_path):
+    (project / "props").symlink_to((project / "props").rename(tmp_path / "shared"))
+    opened(project).save()
+    assert json.loads((project / "valley.scatter.json").read_text())["catalog"] == "props"
 
 
 def test_a_missing_heightmap_can_be_relocated(project):
@@ -173,6 +221,10 @@ def test_a_saved_world_outlives_its_catalog(project):
         reopened.placements.prop[reopened.placements.category == "cactus"][0]
     ).placeholder
     assert json.loads(reopened.path.read_text())["catalog"] == "props"
+    journal = Journal(reopened)
+    reopened.erase([(0, 0)], 3)
+    journal._held.release()
+    assert Journal.orphans()[0].restore().digest() == reopened.digest() == run(reopened.as_python())
 
 
 def test_a_preset_can_be_substituted(project):

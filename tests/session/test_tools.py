@@ -69,6 +69,18 @@ def test_an_avenue_is_evenly_spaced_around_corners():
     assert session.along(preset(0, category="tree"), path, 10).rejected == {"existing": 8}
 
 
+def test_an_avenue_may_stand_at_its_trees_own_spacing():
+    assert not ss.Session(terrain=land()).along(preset(minSpacing=0.6), [(-50, -37), (60, 45)], 0.6).rejected
+
+
+def test_erasing_an_edited_prop_leaves_no_memory_either(lawn):
+    before = lawn.digest()
+    lawn.edit(lawn.select(SQUARE), scale=2)
+    lawn.erase([(0, 0)], 40)
+    lawn.fill(preset())
+    assert lawn.digest() == before
+
+
 def test_a_hedge_strays_within_its_width_and_keeps_its_rules():
     session = ss.Session(terrain=land(lambda x, z: x + 0 * z, water=0))
     report = session.along(preset(category="bush"), [(-60, 3), (60, 3)], 0.5, jitter=1, width=4)
@@ -254,6 +266,10 @@ def test_hand_edits_outlive_repainting_and_regrowing(woods, tmp_path):
         (lambda s: s.update_event(1, radus=1), 'Did you mean "radius"'),
         (lambda s: s.add_layer("Default"), "already"),
         (lambda s: s.set_seed(1.5), "seed"),
+        (lambda s: s.set_terrain("valley.png"), "Terrain.load"),
+        (lambda s: s.keep_out(SQUARE, layer="Tress"), "no layer"),
+        (lambda s: s.place(None, (0, 0)), "category"),
+        (lambda s: s.apply("paint"), "dict"),
         (lambda s: s.apply({"tool": "pain"}), 'Did you mean "paint"'),
     ],
 )
