@@ -12,12 +12,15 @@ from PySide6.QtWidgets import QApplication
 
 from scatter_studio import exporters, props, render, session, terrain
 from scatter_studio.editor.theme import apply_theme
+from scatter_studio.editor.timers import Timer
 from scatter_studio.editor.window import MainWindow
 
 _SWITCH_SECONDS = 0.0002
 """Every OpenGL call gives up the GIL. At Python's usual 5 ms, getting it back from a busy thread, such as one
 that compiles kernels, would stretch a frame into seconds."""
 
+_PATIENCE_MS = 5000
+_COMPILING = "Compiling the tools for this machine. Later launches skip this."
 _WARM_UPS = terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up, gc.freeze
 """In the order of need. Searching the compiler's many objects for garbage again and again would stall the UI."""
 
@@ -44,6 +47,15 @@ def editor_window(path: Path | None) -> Iterator[tuple[MainWindow, Future[None]]
     compiler = ThreadPoolExecutor(1, thread_name_prefix="warm-up")
     # An error in one of these comes up again, and is shown, when its kernel is needed.
     steps = [compiler.submit(step) for step in _WARM_UPS]
+
+    def explain_wait() -> None:
+        waiting = not steps[-1].done()
+        window.hud.set_note(_COMPILING if waiting else "")
+        if waiting:
+            patience.start(300)
+
+    patience = Timer(window, _PATIENCE_MS, explain_wait)
+    patience.start()
     try:
         yield window, steps[-1]
     finally:

@@ -42,7 +42,7 @@ class Hud(QObject):
         super().__init__(viewport)
         self.shows_figures = True
         self._viewport, self._suitability, self._document = viewport, suitability, viewport.document
-        self._last_stroke = ""
+        self._last_stroke = self._note = ""
         self.account, self.figures = label(role="card"), label(role="card")
         self.figures.setStyleSheet("font-size: 11px")
 
@@ -82,13 +82,18 @@ class Hud(QObject):
         self.shows_figures = shown
         self.refresh()
 
+    def set_note(self, note: str) -> None:
+        """A line that stays until it is set to nothing."""
+        self._note = note
+        self.refresh()
+
     def dismiss(self) -> None:
         self._expiry.stop()
         self.notice.hide()
 
     def refresh(self) -> None:
         state, stats = self._document.state, self._viewport.stats
-        self.account.setText("\n".join(filter(None, [self._last_stroke, *_conditions(state)])))
+        self.account.setText("\n".join(filter(None, [self._note, self._last_stroke, *_conditions(state)])))
         self.account.setVisible(bool(self.account.text()))
         near, middle, far, impostors = stats.per_lod
         self.figures.setText(
