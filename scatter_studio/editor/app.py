@@ -3,7 +3,7 @@
 import gc
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,8 +21,8 @@ that compiles kernels, would stretch a frame into seconds."""
 
 _PATIENCE_MS = 5000
 _COMPILING = "Compiling the tools for this machine. Later launches skip this."
-_WARM_UPS = terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up, gc.freeze
-"""In the order of need. Searching the compiler's many objects for garbage again and again would stall the UI."""
+_WARM_UPS = terrain.warm_up, render.warm_up, props.warm_up, session.warm_up, exporters.warm_up
+"""In the order of need."""
 
 
 def application() -> QApplication:
@@ -34,6 +34,11 @@ def application() -> QApplication:
     return app
 
 
+def _warm_up(step: Callable[[], None]) -> None:
+    step()
+    gc.freeze()  # Searching the compiler's many objects for garbage again and again would stall the UI.
+
+
 @contextmanager
 def editor_window(path: Path | None) -> Iterator[tuple[MainWindow, Future[None]]]:
     """The window, shown at once, and the end of the compiling that follows in the background."""
@@ -42,11 +47,12 @@ def editor_window(path: Path | None) -> Iterator[tuple[MainWindow, Future[None]]
     sys.setswitchinterval(_SWITCH_SECONDS)
     sys.excepthook = window.crashes.report
     window.show()
+    gc.freeze()
     QApplication.processEvents()
     window.files.launch(path)
     compiler = ThreadPoolExecutor(1, thread_name_prefix="warm-up")
     # An error in one of these comes up again, and is shown, when its kernel is needed.
-    steps = [compiler.submit(step) for step in _WARM_UPS]
+    steps = [compiler.submit(_warm_up, step) for step in _WARM_UPS]
 
     def explain_wait() -> None:
         waiting = not steps[-1].done()

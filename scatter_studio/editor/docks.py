@@ -22,7 +22,9 @@ class Docks(QObject):
         self._window = window
         self.all: dict[str, QDockWidget] = {}
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        window.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks)
+        window.setDockOptions(
+            QMainWindow.DockOption.AllowTabbedDocks | QMainWindow.DockOption.GroupedDragging
+        )
         for title, panel in panels.items():
             dock = self.all[title] = QDockWidget(title, window)
             dock.setObjectName(title)

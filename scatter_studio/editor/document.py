@@ -95,6 +95,7 @@ class Document(QObject):
         self.opening = False
         """The worker is making another session."""
         self._journal: Journal | None = None
+        self._warnings_shown = 0
         self._ended_in = self.state
         self.worker.ended.connect(self._publish)
         self.worker.cancelled.connect(self._restate)
@@ -182,8 +183,8 @@ class Document(QObject):
             self._ended_in, self.ready = self.state, True
             self.replaced.emit()
             self.changed.emit()
-            if self.session.warnings:
-                self.warned.emit("\n".join(self.session.warnings))
+            self._warnings_shown = 0
+            self._pass_on_warnings()
             if then:
                 then()
 
@@ -211,8 +212,15 @@ class Document(QObject):
         if self.state is not self._ended_in:
             self.state = self._ended_in
             self.changed.emit()
-            if self._journal and self._journal.problem:
-                self.warned.emit(self._journal.problem)
+            self._pass_on_warnings()
+
+    def _pass_on_warnings(self) -> None:
+        warnings = self.session.warnings[self._warnings_shown :]
+        self._warnings_shown += len(warnings)
+        if self._journal and self._journal.problem:
+            warnings.append(self._journal.problem)
+        if warnings:
+            self.warned.emit("\n".join(warnings))
 
 
 def _version(session: Session) -> object:

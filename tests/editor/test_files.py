@@ -91,6 +91,18 @@ def test_the_forest_follows_a_heightmap_that_changes_on_disk(editor, tmp_path):
     assert editor.session.count < count
 
 
+def test_a_session_opened_over_a_changed_heightmap_says_so_once(editor, tmp_path):
+    Session(terrain=Terrain.load(heightmap(tmp_path / "ramp.png"), (200, 100), (0, 100))).save(
+        tmp_path / "a.json"
+    )
+    heightmap(tmp_path / "ramp.png", step=50)
+    editor.drop(tmp_path / "a.json")
+    assert "ramp.png has changed" in editor.notice
+    editor.keys("Esc")
+    editor.click((0, 0))
+    assert not editor.notice
+
+
 def test_a_missing_heightmap_can_be_located(editor, tmp_path):
     session = Session(terrain=Terrain.load(heightmap(tmp_path / "ramp.png"), (200, 100), (0, 100)))
     session.fill("grove")

@@ -129,9 +129,7 @@ class HistoryPanel(QWidget):
         )
         actions.setStretch(0, 1)
         self.details = boxed(column(actions, self._fields))
-        self._tip = label(
-            "Click an event to see it and change it; untick it to leave it out.", "dim", wrap=True
-        )
+        self._tip = label("Click an event to change it. Untick it to leave it out.", "dim", wrap=True)
         replay = row(label("Replay", "dim"), self.scrubber, self.position)
         self.setLayout(column(replay, self.list, self.details, self._tip, margin=8))
 
