@@ -26,9 +26,15 @@ class Job[T]:
         """Do the work here, unless another thread has begun it."""
         if self._claim.acquire(blocking=False):
             try:
-                self.future.set_result(self._work())
+                result = self._work()
+            except KeyboardInterrupt:  # Ctrl+C stops this caller. Others may be waiting, or may ask later.
+                self._claim.release()
+                _workers.add(self)
+                raise
             except BaseException as error:  # noqa: BLE001 (whoever waits for the result gets it)
                 self.future.set_exception(error)
+            else:
+                self.future.set_result(result)
 
     def result(self) -> T:
         """Wait for the result. Work that is still in the queue is done at once."""

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from pathlib import PurePath
+from unittest.mock import Mock
 
 import jsonschema
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from scatter_studio import Catalog, ScatterError
 from scatter_studio.files import validate
-from scatter_studio.props import STARTER_CATEGORIES, CatalogFile, Entry, loading
+from scatter_studio.props import STARTER_CATEGORIES, CatalogFile, Entry, Prop, loading
 from scatter_studio.props.scanning import category_of
 from scatter_studio.streams import stream_key
 from tests.props.models import (
@@ -270,3 +271,12 @@ from scatter_studio.props.jobs import Job
 for _ in range(5): Job(threading.Event().wait).start()
 print("done")"""
     assert python(code) == "done\n"
+
+
+def test_a_load_that_ctrl_c_interrupted_is_done_again(monkeypatch):
+    catalog, prop = Catalog.starter().with_entries([Entry(category="rock", file="a.glb")]), Prop("a", ())
+    monkeypatch.setattr(loading, "load_entry", Mock(side_effect=[KeyboardInterrupt, prop]))
+    with pytest.raises(KeyboardInterrupt):
+        catalog.prop("a")
+    assert catalog.request("a").exception(30) is None
+    assert catalog.prop("a") is prop
