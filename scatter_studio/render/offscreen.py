@@ -36,6 +36,8 @@ def _make_context() -> Any:
         canvas = app.Canvas(app=backend, size=(16, 16), show=False)
     except RuntimeError as error:
         raise missing_opengl(f"no context can be made ({' '.join(str(error).split())})") from error
+    if sys.platform != "linux":  # Until a hidden Qt widget has drawn, `set_current` does nothing.
+        canvas.native.grabFramebuffer()
     canvas.set_current()
     return canvas
 

@@ -66,3 +66,17 @@ def test_without_a_display_it_draws_or_says_what_is_needed(switches, said):
     environment |= {"LIBGL_ALWAYS_SOFTWARE": "1", **switches}
     done = subprocess.run([sys.executable, "-c", SCRIPT], env=environment, capture_output=True, text=True)
     assert said in done.stdout, done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "linux" and "DISPLAY" not in os.environ, reason="Qt needs a display")
+def test_the_context_of_macos_and_windows_comes_back_after_other_drawing():
+    script = """import types
+from PySide6.QtGui import QOpenGLContext
+from scatter_studio import Session
+from scatter_studio.render import offscreen
+offscreen.sys = types.SimpleNamespace(platform="darwin")
+first = offscreen.render_session(Session(), size=(48, 32))[0]
+QOpenGLContext.currentContext().doneCurrent()
+print(first.std() > 10, (offscreen.render_session(Session(), size=(48, 32))[0] == first).all())"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "True True\n"), done.stderr
