@@ -37,13 +37,8 @@ def with_lods(parts: Sequence[Part], authored: int) -> tuple[Part, ...]:
 @cache
 def _recipe() -> bytes:
     """A hash of the code that bakes, so that a new release never meets an old one's results."""
-    here = Path(__file__)
-    sources = [
-        here,
-        here.with_name("raster.py"),
-        here.with_name("meshopt.py"),
-        *here.parent.glob("lods/*.py"),
-    ]
+    package = Path(__file__).parent
+    sources = [*package.glob("*.py"), *package.glob("lods/*.py")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(sources))).digest()
 
 
