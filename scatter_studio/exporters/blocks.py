@@ -1,8 +1,7 @@
 """Streams long arrays to a file a block at a time, so that an export needs little memory of its own."""
 
-from collections import deque
 from collections.abc import Buffer, Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 from scatter_studio.jit import thread_count
 from scatter_studio.progress import Progress, silent
@@ -22,9 +21,6 @@ def blocks(
         return
     workers = min(thread_count(), 8)
     with ThreadPoolExecutor(workers, thread_name_prefix="export") as pool:
-        ahead: deque[Future[Buffer]] = deque(pool.submit(make, part) for part in parts[:workers])
-        for n in range(len(parts)):
-            if n + workers < len(parts):
-                ahead.append(pool.submit(make, parts[n + workers]))
-            yield ahead.popleft().result()
-            progress((n + 1) / len(parts))
+        for done, block in enumerate(pool.map(make, parts, buffersize=workers), 1):
+            yield block
+            progress(done / len(parts))
