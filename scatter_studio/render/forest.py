@@ -13,8 +13,9 @@ from scatter_studio.render.culling import TREE, Runs, View, empty_buckets, fill_
 from scatter_studio.render.models import Models
 from scatter_studio.render.quality import Quality
 from scatter_studio.render.records import OCTAVE
-from scatter_studio.render.store import Store, chunk_codes
+from scatter_studio.render.store import Store
 from scatter_studio.scatter.placements import CHUNK
+from scatter_studio.scatter.store import chunk_codes
 
 if TYPE_CHECKING:
     from scatter_studio.session import Session

@@ -10,6 +10,7 @@ from scatter_studio.arrays import I32, I64, U32, Array, Bools
 from scatter_studio.jit import inline, kernel
 from scatter_studio.render.buckets import Buckets, remove
 from scatter_studio.render.records import IMPOSTOR, PAGE, RECORD, SHAPE, size_of
+from scatter_studio.scatter.store import chunk_codes
 
 CHUNK_ROW = np.dtype(
     [
@@ -25,11 +26,6 @@ CHUNK_ROW = np.dtype(
     ],
     align=True,
 )
-
-
-def chunk_codes(keys: I32) -> I64:
-    """(k,) One number for each of (k, 2) chunks (i, j), rising along rows."""
-    return keys[:, 1].astype(np.int64) * 2**32 + keys[:, 0]
 
 
 class Store:
