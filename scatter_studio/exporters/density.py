@@ -6,7 +6,7 @@ import numpy as np
 
 from scatter_studio.arrays import I64
 from scatter_studio.exporters import frames
-from scatter_studio.exporters.heightmap import Landscape, Target, as_json, spacing
+from scatter_studio.exporters.heightmap import Landscape, Target, as_json
 from scatter_studio.exporters.names import distinct, file_name
 from scatter_studio.exporters.output import Output
 from scatter_studio.exporters.world import World
@@ -29,7 +29,7 @@ def write(world: World, output: Output, progress: Progress, target: Target = "pl
     corner = -size / 2
     if target == "unreal":
         rows, columns = Landscape.around(world.terrain).shape
-        pixel = np.array(spacing(world.terrain))
+        pixel = np.array(world.terrain.spacing)
         corner -= pixel / 2
     else:
         columns, rows = (ceil(side / max(PIXEL, size.max() / 2048)) for side in size)

@@ -51,12 +51,6 @@ class Landscape:
         return rows, columns
 
 
-def spacing(terrain: Terrain) -> tuple[float, float]:
-    """Metres between samples, along X and Z."""
-    rows, columns = terrain.heights.shape
-    return terrain.size[0] / (columns - 1), terrain.size[1] / (rows - 1)
-
-
 def write(terrain: Terrain, output: Output, progress: Progress, target: Target = "plain") -> None:
     """A `.png`, or RAW under any other suffix. The figures go into a `.json` beside it."""
     suffix = output.main.suffix.lower()
@@ -95,7 +89,7 @@ def _plain(terrain: Terrain, low: float, span: float) -> tuple[F32, dict[str, ob
     return terrain.heights, {
         "orientation": "The first row is north (-Z), the first column west (-X). Outer samples lie on the edges.",
         "size": terrain.size,
-        "spacing": spacing(terrain),
+        "spacing": terrain.spacing,
         "heightRange": [low, low + span],
         "northWestCorner": [-terrain.size[0] / 2, -terrain.size[1] / 2],
         "waterLevel": terrain.water_level,
@@ -128,7 +122,7 @@ def _unreal(terrain: Terrain, low: float, span: float) -> tuple[F32, dict[str, o
     landscape = Landscape.around(terrain)
     spare = [(0, wanted - have) for wanted, have in zip(landscape.shape, terrain.heights.shape, strict=True)]
     step = 100 * span / _FULL  # Centimetres to one unit of a sample. At a Z scale of 1 it is 1/128.
-    (width, depth), (along_x, along_z) = terrain.size, spacing(terrain)
+    (width, depth), (along_x, along_z) = terrain.size, terrain.spacing
     return np.pad(terrain.heights, spare, mode="edge"), {
         "Section Size": f"{landscape.quads}x{landscape.quads} Quads",
         "Sections Per Component": f"{landscape.sections}x{landscape.sections}",

@@ -113,10 +113,10 @@ def _cells(rows: int, columns: int) -> U32:
 
 
 def _land(terrain: Terrain, altitude_range: tuple[float, float]) -> Surface:
-    heights, (width, depth) = terrain.heights, terrain.size
+    heights = terrain.heights
     rows, columns = heights.shape
     positions, triangles = _grid(heights, terrain.size), _cells(rows, columns)
-    rise_z, rise_x = np.nan_to_num(np.gradient(heights, depth / (rows - 1), width / (columns - 1)))
+    rise_z, rise_x = np.nan_to_num(np.gradient(heights, *terrain.spacing[::-1]))
     normals = np.stack([-rise_x, np.ones_like(heights), -rise_z], axis=-1).reshape(-1, 3)
     normals /= np.sqrt(np.square(normals[:, 0]) + 1 + np.square(normals[:, 2]))[:, None]
     if (holes := np.isnan(heights).ravel()).any():

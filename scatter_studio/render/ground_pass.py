@@ -57,7 +57,7 @@ class GroundPass:
         self._place_tiles(ground)
         self._image = image is not None
         stride = ground_maps.relief_stride(terrain)
-        cell = terrain.size[0] / (terrain.heights.shape[1] - 1)
+        cell = terrain.spacing[0]
         uniforms = {
             "u_skirt": 2 * self.choice.worst + 0.5 / shot.focal,
             "u_base": tiles.base_height(terrain),

@@ -53,12 +53,6 @@ def _shapes(terrain: Terrain) -> list[tuple[int, int]]:
     return shapes
 
 
-def _cell(terrain: Terrain) -> tuple[float, float]:
-    """A cell's width and depth."""
-    rows, columns = terrain.heights.shape
-    return terrain.size[0] / (columns - 1), terrain.size[1] / (rows - 1)
-
-
 def _samples(start: int, stop: int, step: int, count: int) -> I64:
     """Every `step`th index from `start` to `stop`, ending on the terrain's edge if that comes first."""
     stop = min(stop, count - 1)
@@ -72,7 +66,7 @@ def guess(terrain: Terrain) -> list[Level]:
         Level(
             *(
                 np.full(shape, value, np.float32)
-                for value in (low, high, min(_cell(terrain)) * (2**n - 1) / 8)
+                for value in (low, high, min(terrain.spacing) * (2**n - 1) / 8)
             )
         )
         for n, shape in enumerate(_shapes(terrain))
@@ -132,7 +126,7 @@ def _loss(terrain: Terrain, level: int, row: int) -> F32:
         u + v <= 1, nw + (ne - nw) * u + (sw - nw) * v, se + (sw - se) * (1 - u) + (ne - se) * (1 - v)
     )
     loss: F32 = np.abs(coarse - fine)
-    loss[np.isnan(coarse) != np.isnan(fine)] = min(_cell(terrain)) * step / 4  # The rim of a hole moves.
+    loss[np.isnan(coarse) != np.isnan(fine)] = min(terrain.spacing) * step / 4  # The rim of a hole moves.
     return loss
 
 
@@ -155,7 +149,7 @@ def choose(
         level = levels[n]
         places = places[(places < level.low.shape).all(axis=1)]
         at = places[:, 0], places[:, 1]
-        side = np.multiply(_cell(terrain), CELLS * 2**n)
+        side = np.multiply(terrain.spacing, CELLS * 2**n)
         low, high = np.empty((2, len(places), 3))
         low[:, ::2] = places[:, ::-1] * side - half
         high[:, ::2] = np.minimum(low[:, ::2] + side, half)
@@ -197,7 +191,7 @@ def build(terrain: Terrain, tile: Tile) -> tuple[Array, U32]:
     """A tile's `VERTEX`es and (m, 3) triangles, split from north-east to south-west and none touching a hole."""
     level, row, column = tile
     step, heights = 2**level, terrain.heights
-    (rows, columns), (cell_x, cell_z) = heights.shape, _cell(terrain)
+    (rows, columns), (cell_x, cell_z) = heights.shape, terrain.spacing
     down = _samples(row * CELLS * step, (row + 1) * CELLS * step, step, rows)
     across = _samples(column * CELLS * step, (column + 1) * CELLS * step, step, columns)
     # One more sample all round gives the slopes; that ring then becomes the skirt.

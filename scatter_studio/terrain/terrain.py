@@ -185,6 +185,12 @@ class Terrain:
         return self.source.hash if self.source else None
 
     @property
+    def spacing(self) -> Pair:
+        """Metres between samples, along X and Z."""
+        rows, columns = self.heights.shape
+        return self.size[0] / (columns - 1), self.size[1] / (rows - 1)
+
+    @property
     def altitude_range(self) -> Pair:
         """What 0% and 100% mean in a preset: from the water, or else the lowest point, to the summit."""
         low, high = self.height_range
