@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scatter_studio.arrays import F32, Array
+from scatter_studio.props.geometry import rotation_matrices
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,10 @@ def bottom_up(uvs: F32) -> F32:
 
 def matrix_rows(positions: F32, rotations: F32, scales: F32) -> F32:
     """(n, 12) The 3 x 4 matrix [R * S | t] row by row, as a Godot MultiMesh's buffer holds it."""
-    x, y, z, w = rotations.T.astype(np.float64)
-    s = scales.astype(np.float64)
-    rows = [
-        *(s * (1 - 2 * (y * y + z * z)), s * 2 * (x * y - z * w), s * 2 * (x * z + y * w), positions[:, 0]),
-        *(s * 2 * (x * y + z * w), s * (1 - 2 * (x * x + z * z)), s * 2 * (y * z - x * w), positions[:, 1]),
-        *(s * 2 * (x * z - y * w), s * 2 * (y * z + x * w), s * (1 - 2 * (x * x + y * y)), positions[:, 2]),
-    ]
-    return np.array(rows, np.float32).T + np.float32(0)
+    rows = np.empty((len(positions), 3, 4), np.float32)
+    rows[..., :3] = rotation_matrices(rotations.astype(np.float64)) * scales[:, None, None]
+    rows[..., 3] = positions
+    return rows.reshape(-1, 12) + np.float32(0)
 
 
 def unity_raw(grid: Array) -> Array:

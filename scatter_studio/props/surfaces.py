@@ -8,6 +8,7 @@ import numpy as np
 
 from scatter_studio.arrays import F32, F64, U32, Array
 from scatter_studio.props import limits
+from scatter_studio.props.geometry import face_normals, normal_matrices, sum_by, unit
 from scatter_studio.props.model import Material, Part
 from scatter_studio.props.sources import Sources
 
@@ -73,31 +74,6 @@ class Surface:
         triangles += np.arange(len(matrices))[:, None, None] * count
         tiled = self.taking(np.tile(np.arange(count), len(matrices)), triangles.reshape(-1, 3))
         return replace(tiled, positions=positions.reshape(-1, 3), normals=normals)
-
-
-def normal_matrices(linear: F64) -> F64:
-    """Inverse transposes of (k, 3, 3) matrices, up to a positive factor. A flattening matrix has one too."""
-    cofactors: F64 = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
-    return cofactors * np.where(np.linalg.det(linear) < 0, -1.0, 1.0)[:, None, None]
-
-
-def face_normals(positions: Array, triangles: Array) -> F64:
-    """(m, 3), each as long as twice its triangle's area."""
-    a, b, c = (positions[triangles[:, corner]].astype(np.float64) for corner in range(3))
-    return np.cross(b - a, c - a)
-
-
-def unit(vectors: Array) -> F64:
-    """Vectors of length 1; zero where there is no direction."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    units = np.zeros(vectors.shape)
-    np.divide(vectors, lengths, out=units, where=(lengths > 0) & (lengths < np.inf))
-    return units
-
-
-def sum_by(groups: Array, values: Array, count: int) -> F64:
-    """(count, k): the sum of the (n, k) values in each group."""
-    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1).astype(np.float64)
 
 
 def gather(surfaces: Sequence[Surface], sources: Sources) -> tuple[list[Part], int]:

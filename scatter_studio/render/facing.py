@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scatter_studio.props import Part
+from scatter_studio.props.geometry import face_normals
 
 _FOLLOWING = 0.85  # The mean cosine between vertex and face normals, above which they describe the faces.
 
@@ -18,8 +19,7 @@ def has_crown_normals(part: Part) -> bool:
     triangles = max(part.lods, key=len)
     if not part.material.double_sided or not len(triangles):
         return False
-    a, b, c = part.positions[triangles.T]
-    faces = np.cross(b - a, c - a)
+    faces = face_normals(part.positions, triangles)
     along = (faces * part.normals[triangles].mean(axis=1)).sum()
     return bool(along < _FOLLOWING * np.linalg.norm(faces, axis=1).sum())
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from scatter_studio.arrays import F64, Array
 from scatter_studio.props import limits
+from scatter_studio.props.geometry import rotation_matrices, unit
 from scatter_studio.props.gltf import schema
 from scatter_studio.props.gltf.container import Container
 from scatter_studio.props.gltf.materials import Materials
 from scatter_studio.props.gltf.primitives import read_primitive, triangle_count
 from scatter_studio.props.sources import Sources
-from scatter_studio.props.surfaces import EVERY_LEVEL, Surface, is_collider, levels_in, unit
+from scatter_studio.props.surfaces import EVERY_LEVEL, Surface, is_collider, levels_in
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,8 @@ def read_gltf(sources: Sources, data: bytes) -> list[Surface]:
         matrices = np.concatenate([_frame(file, visit, worlds) @ _instances(file, visit) for visit in nodes])
         for n, primitive in primitives:
             surface = read_primitive(file, materials, primitive, f"meshes[{index}].primitives[{n}]")
-            triangles += len(surface.triangles) * len(
-                matrices
-            )  # Draco may hold more than its accessors claim.
+            # Draco may hold more than its accessors claim.
+            triangles += len(surface.triangles) * len(matrices)
             limits.within(triangles, limits.MAX_TRIANGLES, "triangles", sources.model)
             surfaces.append(replace(surface.copies(matrices), levels=levels))
     return surfaces
@@ -82,9 +82,8 @@ def _walk(file: Container) -> Iterator[_Visit]:
     for index in reversed(order):
         if index in roots or index in reached:
             reached.update(below.get(index, ()))
-    sizes: dict[
-        int, int
-    ] = {}  # A node with several parents is drawn under each, so these can double at every step.
+    # A node with several parents is drawn under each, so these can double at every step.
+    sizes: dict[int, int] = {}
     for index in order:
         sizes[index] = min(1 + sum(sizes[child] for child in below.get(index, ())), limits.MAX_NODES + 1)
     total = sum(sizes.get(index, 0) for index in roots if index not in reached)
@@ -121,14 +120,8 @@ def _local(node: schema.Node) -> F64:
 
 def _compose(translations: Array, rotations: Array, scales: Array) -> F64:
     """(k, 4, 4) matrices from (k, 3) translations, (k, 4) quaternions and (k, 3) scales."""
-    x, y, z, w = unit(rotations).T
-    turns = np.array([
-        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-    ])  # fmt: skip
-    matrices = np.zeros((len(x), 4, 4))
-    matrices[:, :3, :3] = turns.transpose(2, 0, 1) * scales[:, None, :]
+    matrices = np.zeros((len(rotations), 4, 4))
+    matrices[:, :3, :3] = rotation_matrices(unit(rotations)) * scales[:, None, :]
     matrices[:, :3, 3] = translations
     matrices[:, 3, 3] = 1
     return matrices

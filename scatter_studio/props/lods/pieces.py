@@ -9,9 +9,9 @@ import numpy as np
 from scatter_studio.arrays import F32, F64, I32, I64, U32, Bools
 from scatter_studio.jit import kernel
 from scatter_studio.props import meshopt
+from scatter_studio.props.geometry import face_normals, sum_by, unit
 from scatter_studio.props.lods.weld import Weld
 from scatter_studio.props.model import Part
-from scatter_studio.props.surfaces import face_normals, sum_by, unit
 
 # A piece's rim squared over its area: below 4 pi for a tube, a cone or a bowl, 16 for a square, 29 for a 5:1 strip.
 _SHEET, _STRIP = 12.5, 30.0

@@ -5,8 +5,8 @@ import numpy as np
 from scatter_studio.arrays import F32, F64, I64, U32, Array
 from scatter_studio.jit import kernel
 from scatter_studio.props import meshopt
+from scatter_studio.props.geometry import face_normals, sum_by, unit
 from scatter_studio.props.model import Part
-from scatter_studio.props.surfaces import face_normals, sum_by, unit
 from scatter_studio.props.textures import to_linear
 
 _MOST_TWINS = 16  # Vertices tried at one point. The tip of a flat-shaded cone may have hundreds.
