@@ -11,6 +11,7 @@ from pydantic import Field
 from scatter_studio.arrays import F64
 from scatter_studio.errors import ScatterError, suggestion
 from scatter_studio.props.kit.mesh import Mesh, area_normals, sphere_points, unit
+from scatter_studio.props.textures import to_linear
 
 Ramp = Annotated[tuple[Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")], ...], Field(min_length=1)]
 """Evenly spaced sRGB colours, from the shaded or lower end of a thing to its lit tip."""
@@ -32,7 +33,7 @@ class Palette:
         stops = np.array([list(bytes.fromhex(colour[1:])) for colour in self.ramps[name]]) / 255
         places = np.linspace(0, 1, len(stops))
         srgb = np.stack([np.interp(np.asarray(along, float), places, stop) for stop in stops.T], axis=-1)
-        return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+        return to_linear(srgb)
 
 
 def mix(first: F64, second: F64, share: F64) -> F64:
