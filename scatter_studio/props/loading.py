@@ -90,7 +90,7 @@ def _pivot(prop: Prop, entry: Entry, turn: F32) -> F64:
     if entry.pivot == "centre":
         return np.asarray((low + high) / 2)
     # The foot, not the middle of the bounds: a leaning tree stands on its trunk.
-    points = np.concatenate([part.positions[part.lods[0].ravel()] for part in prop.parts])
+    points = prop.corners()
     foot = points[points[:, 1] <= low[1] + _FOOT * (high[1] - low[1])].astype(np.float64)
     x, _, z = (foot.min(axis=0) + foot.max(axis=0)) / 2
     return np.array([x, low[1], z])

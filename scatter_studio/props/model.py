@@ -69,10 +69,14 @@ class Prop:
     warnings: tuple[str, ...] = ()
     """What had to be left out, such as a missing material file."""
 
+    def corners(self) -> F32:
+        """(n, 3): the corners of every triangle of `lods[0]`. Vertices that only other LODs use are left out."""
+        return np.concatenate([part.positions[part.lods[0].ravel()] for part in self.parts])
+
     @cached_property
     def bounds(self) -> F32:
         """(2, 3): the lowest and the highest corner of `lods[0]`."""
-        used = np.concatenate([part.positions[part.lods[0].ravel()] for part in self.parts])
+        used = self.corners()
         return np.stack([used.min(axis=0), used.max(axis=0)])
 
     @property

@@ -15,7 +15,7 @@ _KEY_COLOUR, _SKY_COLOUR = (1.25, 1.15, 1.0), (0.5, 0.56, 0.66)
 def thumbnail(prop: Prop, side: int) -> U8:
     """(side, side, 4) sRGB with straight alpha: the prop from a little above, filling a clear square."""
     axes = view_axes(_FROM)
-    seen = np.concatenate([part.positions[part.lods[0].ravel()] for part in prop.parts]) @ axes.T
+    seen = prop.corners() @ axes.T
     low, high = seen.min(axis=0), seen.max(axis=0)
     extent = 1.06 * max(float((high - low)[:2].max()), 1e-6)
     lit = Prop(prop.name, tuple(map(as_lit, prop.parts)))
