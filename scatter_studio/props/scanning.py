@@ -49,9 +49,7 @@ def scan(path: Path) -> tuple[Entry, ...]:
 def _entry(name: str, file: Path, root: Path | None) -> Entry:
     try:
         str(file).encode()
-    except (
-        UnicodeEncodeError
-    ) as error:  # Left by unpacking an archive that was made with a Windows code page.
+    except UnicodeEncodeError as error:  # Left by unpacking an archive made with a Windows code page.
         raise ScatterError(f"{str(file)!a}: its name is not UTF-8 text. Rename it.") from error
     category = category_of(file.relative_to(root or file.parent))
     return Entry(id=name, category=category, file=str(file), root=root and str(root))

@@ -16,11 +16,8 @@ type Size = tuple[float, float]
 
 _UP = np.array([0.0, 1.0, 0.0])
 _STEEPEST = math.radians(89.0)
-_FRAMING = (
-    -0.27,
-    -0.56,
-    -1.0,
-)  # The line of sight: across the afternoon sun, so that hills show their shape.
+# The line of sight: across the afternoon sun, so that hills show their shape.
+_FRAMING = (-0.27, -0.56, -1.0)
 _CLOSEST, _FARTHEST = 0.5, 2e6  # Metres between the eye and what it zooms on.
 
 

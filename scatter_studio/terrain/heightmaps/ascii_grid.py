@@ -24,9 +24,8 @@ _KEYS = (
     "nodata_value",
 )
 _USUAL_NODATA = -9999.0  # The format's default.
-_WIDEST_DEGREES = (
-    0.02  # The format has no units. Surveys in degrees go up to an arc minute; in metres, from 2 cm.
-)
+# The format has no units. Surveys in degrees go up to an arc minute; in metres, from 2 cm.
+_WIDEST_DEGREES = 0.02
 
 
 def _open(path: Path) -> TextIO:
