@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -237,7 +238,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()  # Write through a link, not over it.
     if target.exists() and not target.is_file():
         raise ScatterError(f"{path}: is a folder or a device, not a file. Choose another name.")
-    temporary = target.with_name(f".{target.name[:60]}.{os.getpid()}.tmp")
+    temporary = target.with_name(f".{target.name[:60]}.{os.getpid()}.{threading.get_native_id()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb") as stream:

@@ -8,6 +8,7 @@ and the editor bakes, draws and paints at once.
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -20,6 +21,10 @@ from typing import Any, cast
 import numba
 
 from scatter_studio import folders
+
+_choosing_folder = (
+    threading.Lock()
+)  # numba has one setting for it, and the editor imports on several threads.
 
 
 @cache
@@ -44,12 +49,15 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     numba only notices a change in the kernel's own file, so the cache folder is named after the
     kernels that it imports too.
     """
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folders.cache("kernels") / _source_hash(function.__module__))
     compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # No folder can be written, as in a locked-down container: compile each time.
-        compiled.enable_caching()
-    numba.config.CACHE_DIR = usual
+    folder = folders.cache("kernels") / _source_hash(function.__module__)
+    with _choosing_folder:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        with suppress(
+            RuntimeError
+        ):  # No folder can be written, as in a locked-down container: compile each time.
+            compiled.enable_caching()
+        numba.config.CACHE_DIR = usual
     return cast(F, compiled)
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 from scatter_studio.cli import console, findings
 from scatter_studio.errors import ScatterError, suggestion
 from scatter_studio.files import read_json
+from scatter_studio.naming import is_session
 from scatter_studio.props import Catalog
 from scatter_studio.props.scanning import MODEL_SUFFIXES
 from scatter_studio.scatter import Preset, PresetLibrary
@@ -71,7 +72,7 @@ def _kind(file: Path) -> Kind:
     """By its keys, even misspelt ones, so that the error comes from the right kind's rules."""
     if file.is_dir() or file.suffix.lower() in MODEL_SUFFIXES:
         return "catalog"
-    if file.name.lower().endswith(".scatter.json"):
+    if is_session(file):
         return "session"
     data = read_json(file)[0]
     keys = list(data) if isinstance(data, dict) else []

@@ -10,6 +10,7 @@ from scatter_studio.cli import values
 from scatter_studio.cli.console import say
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters.formats import FORMATS
+from scatter_studio.naming import seed_from
 
 app = typer.Typer(
     add_completion=False,
@@ -134,7 +135,7 @@ def replay(
         catalog=catalog,
         presets=planning.preset_files(presets or ()),
     )
-    all_seeds = [*map(values.seed, seed or ()), *(values.seed_range(seeds) if seeds is not None else ())]
+    all_seeds = [*map(seed_from, seed or ()), *(values.seed_range(seeds) if seeds is not None else ())]
     options = planning.Options(swap, tuple(layers) if layers else None, with_terrain, cell, verify)
     raise Exit(
         batch.run(planning.plan(sessions, all_seeds, outputs or [], formats or [], options), jobs, as_json)

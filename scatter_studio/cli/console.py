@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scatter_studio.progress import Progress, silent
@@ -46,11 +45,6 @@ def warnings_of(session: Session) -> list[str]:
     """What was amiss in opening the session, and in the models that have been loaded since."""
     problems = session.catalog.problems
     return list(dict.fromkeys([*session.warnings, *(problems[name] for name in sorted(problems))]))
-
-
-def session_name(path: Path) -> str:
-    """`valley` for `maps/valley.scatter.json`."""
-    return re.sub(r"(?i)(\.scatter)?\.json5?$", "", path.name) or path.name
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from scatter_studio.errors import ScatterError
 from scatter_studio.exporters import check_target, chosen_layers, export
 from scatter_studio.files import read_bytes
 from scatter_studio.images import write_image
+from scatter_studio.naming import SESSION_SUFFIX, title_of
 from scatter_studio.session import Session, demo_session
 
 type Point = tuple[float, float, float]
@@ -19,7 +20,7 @@ _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".tga")
 
 
 def write_demo(folder: Path) -> None:
-    session_file, model, picture = (folder / f"demo{suffix}" for suffix in (".scatter.json", ".glb", ".png"))
+    session_file, model, picture = (folder / f"demo{suffix}" for suffix in (SESSION_SUFFIX, ".glb", ".png"))
     session = demo_session()
     _set_aside(session_file, session)
     session.save(session_file, overwrite=True)
@@ -47,7 +48,7 @@ def _demo_picture(session: Session) -> U8:
 def _set_aside(path: Path, demo: Session) -> None:
     """Someone may have gone on painting in the demo that an earlier run wrote."""
     if path.is_file() and demo.digest().encode() not in read_bytes(path):
-        names = (path.with_name(f"demo-{n}.scatter.json") for n in count(2))
+        names = (path.with_name(f"demo-{n}{SESSION_SUFFIX}") for n in count(2))
         kept = path.rename(next(name for name in names if not name.exists()))
         console.warn(f"{path} held another world than the demo's, and is now {kept}.")
 
@@ -107,6 +108,6 @@ def write_map(path: Path, picture: Path, side: int, layers: list[str] | None) ->
     from scatter_studio.exporters.review_map import draw_map
 
     session = _open(path, picture)
-    write_image(picture, draw_map(session, console.session_name(path), side, chosen_layers(session, layers)))
+    write_image(picture, draw_map(session, title_of(path), side, chosen_layers(session, layers)))
     console.warn(*console.warnings_of(session))
     console.say(f"wrote {picture}")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scatter_studio.cli.console import session_name
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters.formats import format_for
 from scatter_studio.exporters.names import file_name
+from scatter_studio.naming import title_of
 
 type Seed = int | str
 
@@ -116,7 +116,7 @@ _FIELD = re.compile(r"\{name\}|\{seed(?::(0?[1-9])d?)?\}")
 def _fill(pattern: str, session: Path, seed: Seed | None) -> str:
     def value(field: re.Match[str]) -> str:
         if field[0] == "{name}":
-            return session_name(session).strip(".") or "_"
+            return title_of(session).strip(".") or "_"
         chosen = _saved_seed(session) if seed is None else seed
         if isinstance(chosen, int):
             return str(chosen).zfill(int(field[1] or 0))

@@ -40,11 +40,6 @@ def picture_size(text: str, largest: int) -> tuple[int, int]:
     return int(width), int(height)
 
 
-def seed(text: str) -> int | str:
-    """A number if it is written as one would print it, and otherwise text: 007 is not 7."""
-    return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else text
-
-
 def seed_range(text: str) -> range:
     """`1..8` or `1-8`, both ends included."""
     ends = re.fullmatch(r"\s*(-?[0-9]{1,18})\s*(?:\.\.|-|:)\s*(-?[0-9]{1,18})\s*", text)

@@ -11,12 +11,12 @@ from PySide6.QtCore import QObject, Signal
 
 from scatter_studio.editor.worker import Job, Worker
 from scatter_studio.errors import ScatterError
+from scatter_studio.naming import title_of
 from scatter_studio.progress import Progress, silent
 from scatter_studio.props import Catalog
 from scatter_studio.scatter import Preset
 from scatter_studio.session import Journal, Layer, Session
 from scatter_studio.session.events import AnyEvent
-from scatter_studio.session.file import title_of
 from scatter_studio.terrain import Terrain
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.naming import is_session
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ SUFFIXES = {
 
 def format_for(path: Path, name: str | None = None) -> Format:
     """The format called `name`, or else the one that the path's suffix implies. Case does not matter."""
-    if path.name.lower().endswith(".scatter.json"):
+    if is_session(path):
         raise ScatterError(f"{path}: is the name of a session. Give the export another, such as props.json.")
     if name is not None:
         key = name.lower().removeprefix(".")

@@ -7,7 +7,7 @@ from math import floor
 
 import numpy as np
 
-from scatter_studio.arrays import F32, I32, I64, Array
+from scatter_studio.arrays import F32, I32, I64, constant
 from scatter_studio.jit import in_parallel, kernel
 from scatter_studio.scatter.placements import Placements
 from scatter_studio.streams import scramble
@@ -24,14 +24,14 @@ def arrange(p: Placements, layer_ranks: I32, prop_ranks: I32, cell: float, reach
     """
     props, cells = len(prop_ranks), (2 * reach) ** 2
     first_group = (layer_ranks[:, None].astype(np.int64) * props + prop_ranks) * cells
-    columns = _plain(p.position), _plain(p.layer_index), _plain(p.prop_index)
+    columns = constant(p.position), constant(p.layer_index), constant(p.prop_index)
     groups = np.empty(len(p), np.int64)
     in_parallel(lambda a, b: _find_groups(*columns, first_group, cell, reach, a, b, groups), len(p), _GRAIN)
 
     ends, order = np.zeros(len(layer_ranks) * props * cells + 1, np.int64), np.empty(len(p), np.int32)
     _count_out(groups, ends, order)
     starts = np.append(0, ends[np.diff(ends, prepend=0) > 0])
-    ids, count = _plain(p.id).view(np.int64), int(starts[-1])
+    ids, count = constant(p.id).view(np.int64), int(starts[-1])
 
     def settle(a: int, b: int) -> None:  # The groups that start in these rows.
         first, last = np.searchsorted(starts, (a, b))
@@ -44,17 +44,10 @@ def arrange(p: Placements, layer_ranks: I32, prop_ranks: I32, cell: float, reach
 def warm_up() -> None:
     """Compile the kernels."""
     index, numbers = np.zeros(0, np.int32), np.zeros(0, np.int64)
-    position = _plain(np.zeros((0, 3), np.float32))
-    _find_groups(position, _plain(index), _plain(index), numbers[None], 1.0, 0, 0, 0, numbers)
+    position = constant(np.zeros((0, 3), np.float32))
+    _find_groups(position, constant(index), constant(index), numbers[None], 1.0, 0, 0, 0, numbers)
     _count_out(numbers, numbers, index)
-    _sort_by_hash(_plain(numbers), numbers, index)
-
-
-def _plain(array: Array) -> Array:
-    """A read-only, contiguous view, so that each kernel compiles once whatever it is given."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
+    _sort_by_hash(constant(numbers), numbers, index)
 
 
 @kernel

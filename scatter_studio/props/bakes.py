@@ -1,7 +1,6 @@
 """Baked LODs, kept on disk under a hash of all that they depend on. Losing the cache only costs time."""
 
 import hashlib
-import threading
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,8 +15,6 @@ from scatter_studio.errors import ScatterError
 from scatter_studio.files import atomic_write
 from scatter_studio.props.model import Part
 
-_writing = threading.Lock()  # `atomic_write` has one temporary name for each process.
-
 
 def with_lods(parts: Sequence[Part], authored: int) -> tuple[Part, ...]:
     """Parts with all three LODs, of which the artist made the first `authored`."""
@@ -29,7 +26,7 @@ def with_lods(parts: Sequence[Part], authored: int) -> tuple[Part, ...]:
     from scatter_studio.props.lods.bake import bake
 
     baked = bake(parts, authored)
-    with suppress(ScatterError), _writing, atomic_write(path) as stream:
+    with suppress(ScatterError), atomic_write(path) as stream:
         stream.write(_pack(baked))
     return baked
 

@@ -147,12 +147,6 @@ class Catalog:
         """Start loading a model in the background, unless that has begun."""
         return self._job(id).start()
 
-    def prefetch(self, categories: Iterable[str]) -> None:
-        """Start loading the models of these categories."""
-        for category in categories:
-            for entry in self.variants(category):
-                self.request(entry.id)
-
     @property
     def problems(self) -> dict[str, str]:
         """What is wrong with each of the models loaded so far, by id."""

@@ -7,7 +7,7 @@ Changing any arithmetic here changes the models of every saved world.
 
 import numpy as np
 
-from scatter_studio.arrays import F64, I32, I64, U64
+from scatter_studio.arrays import F64, I32, I64, U64, constant
 from scatter_studio.jit import inline, kernel
 from scatter_studio.streams import scramble
 
@@ -48,12 +48,7 @@ def rendezvous(category: I32, ids: U64, spans: I32, keys: I64, slowness: F64, ch
 
 def choose(category: I32, ids: U64, spans: I32, keys: I64, slowness: F64) -> I32:
     """The model of each instance, as an index into `keys`."""
-    # Read-only views, so that the caller's arrays never need a second signature.
-    category, ids = (
-        np.ascontiguousarray(category, np.int32).view(),
-        np.ascontiguousarray(ids, np.uint64).view(),
-    )
-    category.flags.writeable = ids.flags.writeable = False
+    category, ids = constant(category, np.int32), constant(ids, np.uint64)
     chosen = np.empty(len(ids), np.int32)
     if len(category) != len(ids) or not rendezvous(category, ids, spans, keys, slowness, chosen):
         raise ValueError("Each id needs one index into the categories.")

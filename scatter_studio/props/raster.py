@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scatter_studio.arrays import F32, F64, U8, U32, Array
+from scatter_studio.arrays import F32, F64, U8, U32, constant
 from scatter_studio.jit import inline, kernel
 from scatter_studio.props.model import Part, Prop
 from scatter_studio.props.textures import to_linear
@@ -111,21 +111,14 @@ def rasterise(
 def _arguments(part: Part, lod: int, flip_normals: bool) -> tuple[Any, ...]:
     material = part.material
     return (
-        *(_constant(values, np.float32) for values in (part.positions_at(lod), part.normals, part.uvs)),
-        _constant(part.colours * np.array(material.colour, np.float32), np.float32),
-        _constant(part.lods[lod], np.uint32),
-        _constant(material.texture.pixels if material.texture else _WHITE, np.uint8),
+        *(constant(values, np.float32) for values in (part.positions_at(lod), part.normals, part.uvs)),
+        constant(part.colours * np.array(material.colour, np.float32), np.float32),
+        constant(part.lods[lod], np.uint32),
+        constant(material.texture.pixels if material.texture else _WHITE, np.uint8),
         *(_WRAPS[wrap] for wrap in material.wrap),
         float(material.alpha_cutoff or 0),
         (_FLIP if flip_normals else _KEEP) if material.double_sided else _CULL,
     )
-
-
-def _constant(values: Array, kind: type) -> Array:
-    """Contiguous and read-only, so that the kernel has one signature."""
-    view: Array = np.ascontiguousarray(values, kind).view()
-    view.flags.writeable = False
-    return view
 
 
 @inline

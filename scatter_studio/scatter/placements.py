@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from scatter_studio.arrays import F32, I32, I64, U32, U64, Array, Bools
+from scatter_studio.arrays import F32, I32, I64, U32, U64, Array, Bools, constant
 from scatter_studio.jit import in_parallel, kernel
 from scatter_studio.streams import scramble, stream_key
 
@@ -71,22 +71,16 @@ class Placements:
         """A hash of id, category, position, rotation, scale and tint, whatever the order of the rows."""
         names = np.array([stream_key("category", name) for name in self.categories], np.int64)
         floats = (self.position, self.rotation, self.scale, self.tint)
-        columns = [
-            _bits(self.id, np.int64),
-            _bits(self.category_index, np.int32),
-            *(_bits(f, np.uint32) for f in floats),
+        columns: list[Array] = [
+            constant(self.id).view(np.int64),
+            constant(self.category_index, np.int32),
+            *(constant(f).view(np.uint32) for f in floats),
         ]
         sums = [np.zeros(2, np.int64)]
         in_parallel(
             lambda a, b: sums.append(_hash_sums(names, *(c[a:b] for c in columns))), len(self), 1 << 17
         )
         return hashlib.sha256(np.append(np.sum(sums, axis=0), len(self)).astype("<i8")).hexdigest()
-
-
-def _bits(column: Array, dtype: type) -> Array:
-    view: Array = np.ascontiguousarray(column).view(dtype)
-    view.flags.writeable = False  # Whether or not the column is, so that the kernel meets one type.
-    return view
 
 
 @kernel

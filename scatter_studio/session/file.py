@@ -18,6 +18,7 @@ from scatter_studio.files import (
     relative_path,
     validate,
 )
+from scatter_studio.naming import title_of
 from scatter_studio.props import CatalogFile
 from scatter_studio.scatter import Preset
 from scatter_studio.session.events import AnyEvent, Event, Scatter
@@ -25,7 +26,6 @@ from scatter_studio.session.setup import Layer, Setup
 from scatter_studio.terrain import Terrain, TerrainSource
 
 VERSION = 1
-SUFFIX = ".scatter.json"
 
 
 class FileChanged(ScatterError):
@@ -126,11 +126,6 @@ def saved_heights(terrain: Terrain, path: Path) -> TerrainSource:
     return TerrainSource(
         file=str(file), size=terrain.size, water_level=terrain.water_level, hash=file_hash(file)
     )
-
-
-def title_of(path: Path) -> str:
-    """A session file's name without its suffixes."""
-    return path.name[: -len(SUFFIX)] if path.name.lower().endswith(SUFFIX) else path.stem
 
 
 def encode(

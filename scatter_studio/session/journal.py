@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from scatter_studio import folders
 from scatter_studio.errors import ScatterError
 from scatter_studio.files import PathLike, atomic_write
+from scatter_studio.naming import title_of
 from scatter_studio.progress import Progress, silent
 from scatter_studio.session import file
 from scatter_studio.session.history import Change
@@ -152,7 +153,7 @@ def _read(lines: Path) -> Recovery | None:
     if not state:
         return None
     path = Path(state["path"]) if state["path"] else None
-    title, time = file.title_of(path) if path else "Untitled", datetime.fromtimestamp(lines.stat().st_mtime)
+    title, time = title_of(path) if path else "Untitled", datetime.fromtimestamp(lines.stat().st_mtime)
     return Recovery(
         title, time, len(events), path, state["hash"], {**state["setup"], "events": events}, lines
     )

@@ -243,7 +243,8 @@ def test_a_click_joins_the_background_load_and_overtakes_the_queue(tmp_path, mon
 
     monkeypatch.setattr(loading, "load_entry", held)
     catalog = Catalog.load(tmp_path)
-    catalog.prefetch(["rock", "unknown"])
+    for entry in catalog.variants("rock"):
+        catalog.request(entry.id)
     assert started.wait(30)
     assert catalog.prop("rock_4").triangles == 4
     assert not catalog.request("rock_0").done()

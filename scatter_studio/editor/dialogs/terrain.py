@@ -13,12 +13,13 @@ from scatter_studio.arrays import U8
 from scatter_studio.editor.dialogs.prompts import dialog_buttons
 from scatter_studio.editor.document import State, prepare
 from scatter_studio.editor.number_field import NumberField
-from scatter_studio.editor.panels.world import describe, random_seed, seed_from
+from scatter_studio.editor.panels.world import describe, random_seed
 from scatter_studio.editor.quantity import ALTITUDE, SIDE, Quantity
 from scatter_studio.editor.widgets import Choice, column, form, icon_button, label, pixmap, row, tooltip
 from scatter_studio.editor.worker import Job, Worker
 from scatter_studio.errors import ScatterError
 from scatter_studio.files import validate
+from scatter_studio.naming import seed_from
 from scatter_studio.terrain import RAW_SUFFIXES, Terrain, TerrainSource, inspect_heightmap
 from scatter_studio.terrain.limits import MAX_SAMPLES
 from scatter_studio.terrain.source import ByteOrder, Encoding, Kind, RawType

@@ -11,10 +11,10 @@ from scatter_studio.editor.preferences import Preferences
 from scatter_studio.editor.shelf import PresetShelf
 from scatter_studio.editor.worker import Job
 from scatter_studio.errors import ScatterError
+from scatter_studio.naming import SESSION_SUFFIX
 from scatter_studio.session import FileChanged, Journal, MissingHeightmap, Recovery, Session, demo_session
 from scatter_studio.terrain import SUFFIXES
 
-SUFFIX = ".scatter.json"
 HEIGHTMAPS = f"Heightmaps ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 
 type Then = Callable[[], object] | None
@@ -50,7 +50,7 @@ class FileFlows:
         if path:
             self.confirm(lambda: self._load(path))
         else:
-            choose_file(self._window, "Open", self.folder, f"Sessions (*{SUFFIX} *.json)", self.open)
+            choose_file(self._window, "Open", self.folder, f"Sessions (*{SESSION_SUFFIX} *.json)", self.open)
 
     def save(self, then: Then = None) -> None:
         if self._document.state.path:
@@ -59,8 +59,10 @@ class FileFlows:
             self.save_as(then)
 
     def save_as(self, then: Then = None) -> None:
-        start = self.folder / f"{self._document.state.title}{SUFFIX}"
-        choose_target(self._window, "Save as", start, SUFFIX, lambda path: self._write(path, True, then))
+        start = self.folder / f"{self._document.state.title}{SESSION_SUFFIX}"
+        choose_target(
+            self._window, "Save as", start, SESSION_SUFFIX, lambda path: self._write(path, True, then)
+        )
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Go on once the edits are saved or given up, those that are still queued included."""

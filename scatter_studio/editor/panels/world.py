@@ -8,18 +8,12 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from scatter_studio.editor.document import Document
 from scatter_studio.editor.widgets import button, column, form, icon_button, label, row, scrolling, tooltip
+from scatter_studio.naming import seed_from
 from scatter_studio.terrain import Terrain
 
 
 def random_seed() -> int:
     return secrets.randbelow(1_000_000)
-
-
-def seed_from(text: str) -> int | str:
-    """Digits are saved as a number. Either way they are the same seed."""
-    return (
-        int(text) if text.isascii() and text.isdigit() and len(text) < 16 and text == str(int(text)) else text
-    )
 
 
 def describe(terrain: Terrain) -> str:
