@@ -64,5 +64,8 @@ set_up() {
     has "${compiler%% *}" || fail "meshoptimizer is built from source. Install a C++ compiler, such as g++."
   fi
   install_uv
-  [[ -d $ROOT/.venv ]] || say "installing Python libraries into $ROOT/.venv. This happens once, and takes a few minutes."
+  [[ -d $ROOT/.venv ]] && return 0
+  say "installing Python libraries into $ROOT/.venv. This happens once, and takes a few minutes."
+  # Or the first launch compiles all of numba and Qt. Left on, it would slow every command by half a second.
+  export UV_COMPILE_BYTECODE=1
 }
