@@ -10,6 +10,8 @@ from shiboken6 import isValid
 from scatter_studio.editor.preferences import Preferences
 
 _LARGEST = QSize(1920, 1200)
+_FRAME = QSize(16, 48)
+"""Room for the title bar and borders, whose size is not known until the window shows."""
 _WIDTH, _LEAST_WIDTH = 364, 320
 _PALETTE_HEIGHT, _BARS_HEIGHT = 184, 156
 
@@ -61,7 +63,10 @@ class Docks(QObject):
 
     def restore(self, preferences: Preferences) -> None:
         if not self._window.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode())):
-            self._window.resize(self._window.screen().availableSize().boundedTo(_LARGEST))
+            room = self._window.screen().availableSize()
+            self._window.resize((room - _FRAME).boundedTo(_LARGEST))
+            if room.boundedTo(_LARGEST) == room:
+                self._window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
         self._window.restoreState(QByteArray.fromBase64(preferences.layout.encode()))
 
