@@ -6,7 +6,7 @@ import numpy as np
 
 from scatter_studio.arrays import F32, U8
 from scatter_studio.jit import inline, kernel
-from scatter_studio.terrain.biomes import BIOME_COLOURS, classify
+from scatter_studio.terrain.biomes import BIOME_COLOURS, WATER, classify
 from scatter_studio.terrain.heightfield import surface
 from scatter_studio.terrain.raymarch import march
 
@@ -64,7 +64,7 @@ def paint_rows(
             red, green, blue = 0.0, 0.0, 0.0
             for n in range(len(_NUDGES)):
                 biome = classify(
-                    y + blur * _NUDGES[n, 0],
+                    max(y + blur * _NUDGES[n, 0], water),
                     abs(slope + (0.05 + 0.1 * slope) * _NUDGES[n, 1]),
                     low,
                     high,
@@ -73,6 +73,8 @@ def paint_rows(
                 red += BIOME_COLOURS[biome, 0]
                 green += BIOME_COLOURS[biome, 1]
                 blue += BIOME_COLOURS[biome, 2]
+            # The shore's colour runs on under the water. An edge on the waterline would show the pixels as steps.
+            bed = min(max(water - y, 0.0) / (0.5 + 3.0 * slope * width / out.shape[1]), 1.0)
             light, flooded, deep = 1.0, 0.0, 0.0
             if shade:
                 facing = (0.55 * rise_x + 0.55 * rise_z + 0.63) / math.sqrt(1.0 + slope * slope)
@@ -81,7 +83,8 @@ def paint_rows(
                     deep = (water - y) / (water - y + 1.0 + 0.02 * (high - low))
                     flooded = min(0.6 + 0.6 * deep, 1.0)
             for channel, total in enumerate((red, green, blue)):
-                land = min(total * light / len(_NUDGES), 255.0)
+                dry = total / len(_NUDGES)
+                land = min((dry + (BIOME_COLOURS[WATER, channel] - dry) * bed) * light, 255.0)
                 sea = _SHALLOWS[channel] + (_DEEPS[channel] - _SHALLOWS[channel]) * deep
                 out[j, i, channel] = int(land + (sea - land) * flooded + 0.5)
 

@@ -17,7 +17,7 @@ void main() {
 
 #if SEA
     vec4 air = haze(ray, water_range(ray));
-    vec3 below = mix(water(ray, noise, vec3(0.0), 1e4, 1.0), air.rgb, air.a);
+    vec3 below = mix(water(ray, noise, vec3(0.0), 1e4, 1.0, 0.0), air.rgb, air.a);
 #else
     vec3 backdrop = 0.16 * u_horizon + 0.16 * u_ambient;
     vec3 below = mix(backdrop, horizon_colour(ray), 1.0 / (1.0 + 26.0 * ray.y * ray.y));

@@ -71,7 +71,8 @@ void main() {
 
 #if EDGES
     float depth = u_water_level - point.y;
-    float shore = fwidth(depth) + 0.01;
+    float shore = 1.5 * fwidth(depth) + 0.01;
+    float surf = clamp(1.2 - 6.0 * shore, 0.0, 1.0);  // Lines thinner than a few pixels would break into dashes.
     if (wall) {  // A cut through the ground: a rim of soil, then rock.
         float below = v_normal.w / max(u_terrain_size.x, u_terrain_size.y);
         vec3 rock = vec3(0.125, 0.105, 0.09) * (1.0 + 0.2 * broad.x + 0.5 * fine.x);
@@ -80,7 +81,7 @@ void main() {
         sky = 1.3;
         depth = u_sea > 0.0 ? depth : -shore - 1.0;
     }
-    albedo *= 1.0 - 0.2 * clamp(1.0 - abs(depth) * 3.0, 0.0, 1.0);  // Wet ground.
+    albedo *= 1.0 - 0.2 * surf * clamp(1.0 - abs(depth) * 3.0, 0.0, 1.0);  // Wet ground.
 #endif
 
     vec3 colour = albedo * light(dot(normal, u_sun), normal.y, sun, sky);
@@ -91,7 +92,7 @@ void main() {
     offing *= offing;
     vec4 waves = texture2D(u_noise, wave_place(ray)) - 0.502;
     depth = max(depth, 0.0) * (1.0 + 14.0 * offing * offing);
-    colour = mix(colour, water(ray, waves, colour, depth + 0.5 * shore, mix(sun, 1.0, offing)), wet);
+    colour = mix(colour, water(ray, waves, colour, depth + 0.3 * shore, mix(sun, 1.0, offing), surf), wet);
     range = mix(range, min(water_range(ray), range), wet);
 #endif
 

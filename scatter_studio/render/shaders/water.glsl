@@ -15,7 +15,8 @@ vec2 wave_place(vec3 ray) {
 }
 
 // The colour seen along a ray whose end, of colour `bed`, is `depth` metres under the surface.
-vec3 water(vec3 ray, vec4 waves, vec3 bed, float depth, float sun) {
+// `surf` is how much of the foam along the shore shows.
+vec3 water(vec3 ray, vec4 waves, vec3 bed, float depth, float sun, float surf) {
     vec3 normal = normalize(vec3(waves.y, 4.5, waves.z));
     vec3 mirrored = reflect(ray, normal);
     mirrored.y = abs(mirrored.y);
@@ -27,6 +28,6 @@ vec3 water(vec3 ray, vec4 waves, vec3 bed, float depth, float sun) {
     colour = mix(colour, sky_colour(mirrored) * vec3(0.75, 0.87, 0.95), fresnel);
     float miss = 1.0 - dot(mirrored, u_sun);
     colour += u_direct * sun * 1.2 / (1.0 + 2e5 * miss * miss);
-    float foam = clamp(1.0 - depth * 9.0 + waves.x * 2.5, 0.0, 1.0) * step(depth, 0.25);
+    float foam = clamp(1.0 - depth * 9.0 + waves.x * 2.5, 0.0, 1.0) * clamp(3.0 - depth * 10.0, 0.0, 1.0) * surf;
     return mix(colour, light(u_sun.y, 1.0, sun, 1.0) * 0.7, 0.45 * foam);
 }
