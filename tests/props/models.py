@@ -214,10 +214,8 @@ def with_draco():
 
 def with_meshopt(extension="EXT_meshopt_compression", index_mode="TRIANGLES"):
     """The wedge in meshopt, with filtered positions, normals (0.6, 0, 0.8) and colours (1, 0.2, 0.2, 1)."""
-    import ctypes
 
-    from meshoptimizer import encode_index_buffer, encode_vertex_buffer
-    from meshoptimizer._loader import lib
+    from meshoptimizer import encode_index_buffer, encode_index_sequence, encode_vertex_buffer
 
     file = Gltf()
 
@@ -245,13 +243,7 @@ def with_meshopt(extension="EXT_meshopt_compression", index_mode="TRIANGLES"):
         )
 
     indices = WEDGE_FACES.ravel().astype(np.uint32)
-    encoded = encode_index_buffer(indices, 12, 4)
-    if index_mode == "INDICES":
-        out = ctypes.create_string_buffer(256)
-        size = lib.meshopt_encodeIndexSequence(
-            out, ctypes.c_size_t(256), ctypes.c_void_p(indices.ctypes.data), ctypes.c_size_t(12)
-        )
-        encoded = out.raw[:size]
+    encoded = (encode_index_sequence if index_mode == "INDICES" else encode_index_buffer)(indices, 12, 4)
     exponential = (WEDGE * 4).astype(np.int32) | (-2 << 24)
     octahedral = np.tile(np.int8([54, 0, 127, 0]), (4, 1))
     ycocg = np.tile(np.int16([102, 102, -51, 255]).astype(np.uint8), (4, 1))
