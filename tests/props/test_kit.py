@@ -18,8 +18,8 @@ IDS = [model.id for model in KIT.models]
 # Height above the ground and longest level side, both in metres, and the most triangles.
 LIMITS = {
     "pine": ((11, 16), (4, 8), 700),
-    "tree": ((9, 13), (6, 11), 700),
-    "birch": ((9, 12), (3, 6), 700),
+    "tree": ((9, 13), (6, 11), 1100),
+    "birch": ((9, 12), (3, 6), 1100),
     "snag": ((5, 10), (2, 6), 700),
     "bush": ((0.8, 1.8), (1.4, 2.8), 250),
     "fern": ((0.4, 1), (1, 2), 120),

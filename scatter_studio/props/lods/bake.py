@@ -36,7 +36,7 @@ class _Level:
 # By the number of steps from the last LOD that the artist made.
 _LEVELS = {
     1: _Level((0.5, 0.6, 0.7), ceiling=0.6, floor=40, tolerance=0.1, thrift=0.3),
-    2: _Level((0.15, 0.2, 0.25, 0.35, 0.45), ceiling=0.25, floor=26, tolerance=0.13, thrift=0.5),
+    2: _Level((0.15, 0.2, 0.25, 0.35, 0.45), ceiling=0.25, floor=26, tolerance=0.11, thrift=0.3),
 }
 
 
