@@ -145,6 +145,13 @@ def test_a_pick_that_can_never_appear_is_blamed_on_its_rule(rule, blamed):
     assert [(pick.weight_share, pick.blamed) for pick in explanation.picks] == [(0.75, None), (0.25, blamed)]
 
 
+@pytest.mark.parametrize("name", ["mixed-forest", "alpine", "old-growth"])
+def test_dead_trees_stay_rare(name):
+    """A pick that outlasts the grass on steep ground gets every candidate there."""
+    category = filled(name, ss.Terrain.demo())[1].category
+    assert 0 < (category == "snag").sum() < 0.07 * np.isin(category, ["pine", "tree", "birch"]).sum()
+
+
 def test_an_explanation_agrees_with_a_fill():
     terrain = land(lambda x, z: x + 0 * z, water=-32)
     explanation = ss.Session(terrain=terrain).explain(preset(2, altMax=0))
