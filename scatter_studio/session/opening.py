@@ -167,7 +167,7 @@ def _doubts(setup: Setup, events: Sequence[AnyEvent]) -> Iterator[str]:
         setup.altitude_range,
         setup.terrain.altitude_range,
     )
-    if min(high, ground_high) - max(low, ground_low) < 0.5 * (ground_high - ground_low):
+    if not setup.terrain.is_covered_by(setup.altitude_range):
         yield (
             f"presets take 0% and 100% to be {low:g} and {high:g} m, but the terrain runs from {ground_low:g} to "
             f"{ground_high:g} m, so much of it may stay bare. Refit the altitude range."

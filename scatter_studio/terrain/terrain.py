@@ -196,6 +196,11 @@ class Terrain:
         low, high = self.height_range
         return (low if self.water_level is None else min(max(low, self.water_level), high)), high
 
+    def is_covered_by(self, altitude_range: Pair) -> bool:
+        """Whether presets that take this range for 0% to 100% reach at least half of the terrain's heights."""
+        (low, high), (own_low, own_high) = altitude_range, self.altitude_range
+        return min(high, own_high) - max(low, own_low) >= 0.5 * (own_high - own_low)
+
     @cached_property
     def pyramid(self) -> F32:
         """What `raymarch.march` needs, built on first use."""

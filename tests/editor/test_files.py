@@ -7,6 +7,7 @@ import sys
 import threading
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
@@ -46,6 +47,22 @@ def test_the_import_dialog_previews_and_then_regrows_the_strokes(editor, tmp_pat
     assert (terrain.size, terrain.source.height_range, terrain.water_level) == ((200, 100), (0, 100), 2)
     assert len(editor.session.events) == 1
     assert "kept" in editor.notice
+
+
+@pytest.mark.parametrize("declined", [False, True])
+def test_heights_typed_far_from_the_old_ones_refit_the_presets_unless_declined(editor, tmp_path, declined):
+    editor.click((0, 0))
+    before = editor.session.altitude_range
+    editor.drop(heightmap(tmp_path / "ramp.png"))
+    dialog = editor.dialog()
+    dialog.worker.finish()
+    dialog.high.box.setValue(3300)
+    dialog.worker.finish()
+    if declined:
+        editor.push(dialog.refit)
+    dialog.low.box.setValue(1900)
+    editor.answer("Import")
+    assert editor.session.altitude_range == (before if declined else editor.session.terrain.altitude_range)
 
 
 def test_a_colour_picture_asks_for_its_encoding(editor, tmp_path):

@@ -54,7 +54,7 @@ class TerrainDialog(QDialog):
         self.worker = Worker(self)
         self._values = source.model_dump(by_alias=False, exclude_defaults=True, exclude={"hash"})
         self._state, self._then = state, then
-        self._accepting = self._depth_set = False
+        self._accepting = self._depth_set = self._refit_set = False
         self.picture, self.figures = label(role="picture", wrap=True), label(role="dim")
         self.picture.setFixedSize(_PICTURE, _PICTURE)
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -91,6 +91,7 @@ class TerrainDialog(QDialog):
         self.setMinimumWidth(740)
 
         self.keep.toggled.connect(self.refit.setEnabled)
+        self.refit.clicked.connect(lambda: setattr(self, "_refit_set", True))
         self.wide.edited.connect(self._set_width)
         self.deep.edited.connect(self._set_depth)
         for signal in self.ranged.clicked, self.low.edited, self.high.edited:
@@ -201,10 +202,8 @@ class TerrainDialog(QDialog):
     def _show(self, preview: tuple[Terrain, U8]) -> None:
         terrain, picture = preview[0], pixmap(preview[1])
         assert terrain.source is not None
-        if self.terrain is None:
-            # With no height in common, the old percentages would leave the new land bare.
-            (low, high), (new_low, new_high) = self._state.altitude_range, terrain.altitude_range
-            self.refit.setChecked(new_low > high or new_high < low)
+        if not self._refit_set:  # The old percentages would leave much of the new land bare.
+            self.refit.setChecked(not terrain.is_covered_by(self._state.altitude_range))
         self.terrain = terrain
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         self.picture.setPixmap(picture)
