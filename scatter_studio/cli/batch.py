@@ -8,6 +8,7 @@ from scatter_studio.cli import console
 from scatter_studio.cli.outcome import Failure, Result
 from scatter_studio.cli.planning import Job
 from scatter_studio.progress import Progress, portion, silent
+from scatter_studio.wording import counted
 
 
 def run(jobs: list[Job], processes: int, as_json: bool) -> int:
@@ -83,7 +84,7 @@ def _print_json(job: Job, result: Result) -> None:
 
 
 def _print_text(job: Job, result: Result) -> None:
-    console.say(f"{job}: {result.instances:,} instances; {result.account}")
+    console.say(f"{job}: {counted(result.instances, 'instance')}; {result.account}")
     console.say(f"  digest {result.digest}")
     if result.differs:
         skipped = "; nothing was exported" if job.outputs else ""

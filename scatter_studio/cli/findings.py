@@ -11,6 +11,7 @@ from scatter_studio.props import Catalog
 from scatter_studio.scatter import Pick, Preset, Report
 from scatter_studio.scatter.reasons import listing
 from scatter_studio.session import Session
+from scatter_studio.wording import counted
 
 _FIELDS = {
     "water": ("aboveWater",),
@@ -142,7 +143,9 @@ def of_catalog(catalog: Catalog) -> Findings:
             extent = " x ".join(f"{side:.2f}" for side in size)
             rows.append([entry.category, entry.id, extent, " / ".join(f"{n:,}" for n in triangles)])
     categories = sorted({entry.category for entry in entries})
-    lines = [f"a catalog of {len(entries)} models in {len(categories)} categories"]
+    lines = [
+        f"a catalog of {counted(len(entries), 'model')} in {counted(len(categories), 'category', 'categories')}"
+    ]
     if rows:
         lines += _table(["category", "id", "metres (x, y, z)", "triangles by LOD"], rows, words=2)
     if own := [name for name in categories if not Catalog.starter().has(name)]:
@@ -167,7 +170,7 @@ def of_session(session: Session) -> Findings:
             f"it replays to another world than the one saved, whose digest is {session.saved_digest}."
         )
     lines = [
-        f"a session of {len(session.events):,} events and {len(p):,} instances, seed {session.seed}",
+        f"a session of {counted(len(session.events), 'event')} and {counted(len(p), 'instance')}, seed {session.seed}",
         listing(+counts) or "no props",
         str(session.report),
         f"digest {digest}" + (", as saved" if digest == session.saved_digest else ""),

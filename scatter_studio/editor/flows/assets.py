@@ -17,6 +17,7 @@ from scatter_studio.props import MODEL_SUFFIXES, Catalog, Entry
 from scatter_studio.scatter import Preset
 from scatter_studio.session import Session
 from scatter_studio.terrain import SUFFIXES
+from scatter_studio.wording import counted
 
 _MODELS = f"Models ({' '.join(f'*{suffix}' for suffix in MODEL_SUFFIXES)})"
 
@@ -101,9 +102,8 @@ class AssetFlows:
 
     def _added(self, entries: Sequence[Entry]) -> None:
         categories = ", ".join(sorted({entry.category for entry in entries}))
-        count = "1 model" if len(entries) == 1 else f"{len(entries):,} models"
         self._document.noticed.emit(
-            f"Added {count} as {categories}. The Models panel changes categories and scale."
+            f"Added {counted(len(entries), 'model')} as {categories}. The Models panel changes categories and scale."
         )
         self._show_models()
 

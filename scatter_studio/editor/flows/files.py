@@ -14,6 +14,7 @@ from scatter_studio.errors import ScatterError
 from scatter_studio.naming import SESSION_SUFFIX
 from scatter_studio.session import FileChanged, Journal, MissingHeightmap, Recovery, Session, demo_session
 from scatter_studio.terrain import SUFFIXES
+from scatter_studio.wording import counted
 
 HEIGHTMAPS = f"Heightmaps ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 
@@ -168,8 +169,8 @@ class FileFlows:
             self._offer(others)
 
         text = (
-            f'The editor closed before "{recovery.title}" was saved. Its {recovery.events:,} events, '
-            f"as of {recovery.time:%H:%M on %d %B}, can be recovered."
+            f'The editor closed before "{recovery.title}" was saved. Its {counted(recovery.events, "event")}, '
+            f"as of {recovery.time:%H:%M} on {recovery.time.day} {recovery.time:%B}, can be recovered."
         )
         answers: dict[str, Then] = {"Recover": lambda: self.confirm(restore), "Discard": discard}
         ask(self._window, "Recover unsaved work", text, answers | {"Later": lambda: self._offer(others)})

@@ -14,6 +14,7 @@ from scatter_studio.editor.timers import Timer
 from scatter_studio.editor.tools.paint import PaintTool
 from scatter_studio.editor.viewport import Viewport
 from scatter_studio.editor.widgets import boxed, column, icon_button, label, row
+from scatter_studio.wording import counted
 
 _MARGIN = 10
 _NOTICE_MS = 12_000
@@ -31,7 +32,7 @@ def _conditions(state: State) -> Iterator[str]:
     for layer, count in state.retired.items():
         yield f"{layer}: over budget, the oldest {count:,} retired"
     if state.scrubbed is not None:
-        yield f"Showing the first {state.scrubbed:,} of {len(state.events):,} events. Esc returns to the end."
+        yield f"Showing the first {state.scrubbed:,} of {counted(len(state.events), 'event')}. Esc returns to the end."
     if problems := state.catalog.problems:
         which = next(iter(problems)) if len(problems) == 1 else f"{len(problems):,} models"
         yield f"The Models panel has a warning about {which}."
@@ -97,7 +98,7 @@ class Hud(QObject):
         self.account.setVisible(bool(self.account.text()))
         near, middle, far, impostors = stats.per_lod
         self.figures.setText(
-            f"{state.count:,} props, {stats.drawn:,} drawn\n"
+            f"{counted(state.count, 'prop')}, {stats.drawn:,} drawn\n"
             f"LOD0 {near:,} · LOD1 {middle:,} · LOD2 {far:,} · impostors {impostors:,}\n"
             f"{stats.draw_calls} draw calls · {stats.triangles:,} triangles\n"
             f"{stats.frame_ms:.1f} ms · quality: {stats.quality}"
