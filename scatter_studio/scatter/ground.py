@@ -96,19 +96,28 @@ def _bands(
     y, slope = np.empty(len(x)), np.empty(len(x))
     for n in range(len(x)):
         y[n], east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))
-        slope[n] = math.sqrt(east * east + south * south)
+        slope[n] = east * east + south * south
+    for n in range(len(x)):  # On its own, it runs on vectors.
+        slope[n] = math.sqrt(slope[n])
     verdicts = np.empty((len(rules), len(x)), np.uint8)
+    by_water, water_min, water_max = np.empty(len(x), np.uint8), math.nan, math.nan
     for pick in range(len(rules)):
         rule, row = rules[pick], verdicts[pick]
         # Read once and free of branches, so that the loop runs on vectors.
-        water_min, water_max, alt_min, alt_max = rule.water_min, rule.water_max, rule.alt_min, rule.alt_max
-        slope_min, slope_max = rule.slope_min, rule.slope_max
+        alt_min, alt_max, slope_min, slope_max = rule.alt_min, rule.alt_max, rule.slope_min, rule.slope_max
+        if rule.water_min != water_min or rule.water_max != water_max:  # Most picks share these.
+            water_min, water_max = rule.water_min, rule.water_max
+            for n in range(len(x)):
+                dry = y[n] - water
+                verdict = reasons.PASSED if (water_min <= dry) & (dry <= water_max) else reasons.WATER
+                by_water[n] = verdict if y[n] == y[n] else reasons.NOWHERE
         for n in range(len(x)):
-            height, steep, dry = y[n], slope[n], y[n] - water
+            height, steep = y[n], slope[n]
             verdict = reasons.PASSED if (alt_min <= height) & (height <= alt_max) else reasons.ALTITUDE
-            verdict = verdict if (slope_min <= steep) & (steep <= slope_max) else reasons.SLOPE
-            verdict = verdict if (water_min <= dry) & (dry <= water_max) else reasons.WATER
-            row[n] = verdict if height == height else reasons.NOWHERE
+            row[n] = verdict if (slope_min <= steep) & (steep <= slope_max) else reasons.SLOPE
+        for n in range(len(x)):
+            first, second = by_water[n], row[n]
+            row[n] = max(first, second) if first == reasons.NOWHERE else min(first, second)
     return verdicts, y, slope
 
 
@@ -184,7 +193,7 @@ def _clump_rank(key: int, u: float, v: float) -> float:
 
 @kernel
 def _clumps(verdicts: U8, rules: Array, patterns: I64, x: F32, z: F32, luck: F64) -> None:
-    rank, pattern, size = np.empty(len(x)), 0, 0.0
+    rank, wanted, pattern, size = np.empty(len(x)), np.empty(len(x), np.uint32), 0, 0.0
     for pick in range(len(rules)):
         rule, row = rules[pick], verdicts[pick]
         if not rule.clump_size:
@@ -195,12 +204,15 @@ def _clumps(verdicts: U8, rules: Array, patterns: I64, x: F32, z: F32, luck: F64
                 rank[n] = -1.0  # Worked out when a pick first needs it.
         share, per_metre, invert = rule.clump_coverage, 1 / size, rule.clump_invert != 0
         fray = min(_CLUMP_EDGE, 2 * share, 2 - 2 * share)
-        for n in range(len(x)):
-            if (row[n] == reasons.PASSED) & (rank[n] < 0):
-                rank[n] = _clump_rank(pattern, x[n] * per_metre, z[n] * per_metre)
+        count = 0
+        for n in range(len(x)):  # Listed without a branch, which would be mispredicted.
+            wanted[np.uint64(count)] = n
+            count += (row[n] == reasons.PASSED) & (rank[n] < 0)
+        for at in wanted[:count]:
+            rank[at] = _clump_rank(pattern, x[at] * per_metre, z[at] * per_metre)
         for n in range(len(x)):
             inside = (share == 1) | (rank[n] < share + (luck[n] - 0.5) * fray)
-            row[n] = reasons.CLUMP if (row[n] == reasons.PASSED) & (inside == invert) else row[n]
+            row[n] -= (reasons.PASSED - reasons.CLUMP) * ((row[n] == reasons.PASSED) & (inside == invert))
 
 
 @kernel

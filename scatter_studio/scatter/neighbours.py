@@ -174,7 +174,7 @@ def settle(
                                         )
 
                 discs = with_room(discs, used, (stop - first) * most_entries(grid, own))
-                front = first
+                front, failed = first, 0
                 for n in queue:
                     trial = trials[n]
                     x, z, pick = trial.x, trial.z, trial.pick
@@ -182,6 +182,7 @@ def settle(
                         continue
                     if inside_any(grid, heads, discs, x, z, squares, pick) != (rule == _NEAR):
                         trial.verdict = reasons.NEAR + rule
+                        failed += 1
                     elif rule == _SPACING:
                         kind = kinds[pick]
                         if radii[kind]:
@@ -199,7 +200,7 @@ def settle(
                         trial.verdict, ahead.verdict = ahead.verdict, reasons.PASSED
                         queues.placed[t, pick] += 1
                         front += 1
+                queues.tally[t, reasons.NEAR + rule] += failed
                 if rule == _SPACING:
                     passed[t, turn] = front - first
-            for n in queue:
-                queues.tally[t, trials[n].verdict] += 1
+                    queues.tally[t, reasons.PASSED] += front - first

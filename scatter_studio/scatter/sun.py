@@ -55,6 +55,7 @@ def judge(
             if light < 0:
                 _, east, south = surface(heights, width, depth, np.float64(x[n]), np.float64(z[n]))
                 u, v, light = x[n] / CELL, z[n] / CELL, 0.0
+                bits, lit = -1, 0.0
                 for corner in range(4):
                     i, j = math.floor(u) + (corner & 1), math.floor(v) + (corner >> 1)
                     name, row, column = (
@@ -64,10 +65,11 @@ def judge(
                     )
                     if remembered[row, column] >> 5 != name:
                         remembered[row, column] = name << 5 | _visible(heights, pyramid, width, depth, i, j)
-                    bits, lit = remembered[row, column], 0.0
-                    for s in range(len(_SUNS)):
-                        dx, dy, dz = _SUNS[s]
-                        lit += (bits >> s & 1) * max(dy - east * dx - south * dz, 0.0)
+                    if bits != remembered[row, column] & 31:  # The corners mostly see the same suns.
+                        bits, lit = remembered[row, column] & 31, 0.0
+                        for s in range(len(_SUNS)):
+                            dx, dy, dz = _SUNS[s]
+                            lit += (bits >> s & 1) * max(dy - east * dx - south * dz, 0.0)
                     light += lit * (1 - abs(u - i)) * (1 - abs(v - j))
                 light = min(light / (_FULL_DAY * math.sqrt(1 + east * east + south * south)), 1.0)
             if not rule.sun_min <= light <= rule.sun_max:

@@ -78,10 +78,11 @@ def enqueue(
     for n in range(count):
         left[n] *= draws[n]
     for pick in range(len(rules)):
-        row, weight = verdicts[pick], np.float32(rules[pick].weight)
+        row, weight, number = verdicts[pick], np.float32(rules[pick].weight), np.uint8(pick)
         for n in range(count):
             passes = row[n] == reasons.PASSED
-            picks[n] = pick if passes & (left[n] >= nothing) else picks[n]
+            # Storing the old value back would be compiled to a branch, and take ten times as long.
+            picks[n] = max(picks[n], number if passes & (left[n] >= nothing) else np.uint8(0))
             left[n] -= weight if passes else nothing
 
     trials, tally, cursor = queues.trials, queues.tally, np.empty(turns + 1, np.int64)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scatter_studio.arrays import I64, U64
 from scatter_studio.scatter import REASONS, Placements
 from scatter_studio.scatter.brush import Rejections
 from scatter_studio.scatter.reasons import EXISTING, listing
@@ -42,12 +43,26 @@ class Snapshot:
     placements: Placements
 
 
+class _Ids:
+    """Sorted ids to look others up in. They are hashes, so their low bits rule out most without a search."""
+
+    def __init__(self, ids: U64) -> None:
+        self._ids, self._low_bits = ids, np.uint64((16 << len(ids).bit_length()) - 1)
+        self._present = np.zeros(self._low_bits + 1, np.bool_)
+        self._present[ids & self._low_bits] = True
+
+    def find(self, ids: U64) -> tuple[I64, I64]:
+        """Which of some ids are here, and where."""
+        likely = np.flatnonzero(self._present[ids & self._low_bits])
+        at = np.searchsorted(self._ids, ids[likely]).clip(max=len(self._ids) - 1)
+        found = self._ids[at] == ids[likely]
+        return likely[found], at[found]
+
+
 def compare(before: Snapshot, after: Snapshot) -> Regrowth:
     old, new = before.placements, after.placements
-    added, lost = (
-        new[~np.isin(new.id, old.id, assume_unique=True)],
-        old[~np.isin(old.id, new.id, assume_unique=True)],
-    )
+    changed = _Ids(np.setxor1d(old.id, new.id, assume_unique=True))
+    added, lost = new[changed.find(new.id)[0]], old[changed.find(old.id)[0]]
     return Regrowth(len(new) - len(added), _causes(added, before), _causes(lost, after))
 
 
@@ -57,13 +72,12 @@ def _causes(missing: Placements, snapshot: Snapshot) -> dict[str, int]:
         return {}
     missing = missing[np.argsort(missing.id)]
     grounded = ~np.isnan(snapshot.setup.terrain.height(missing.position[:, 0], missing.position[:, 2]))
-    causes = len(REASONS) + grounded.astype(np.uint8)
+    causes, wanted = len(REASONS) + grounded.astype(np.uint8), _Ids(missing.id)
 
     def note(rejections: Rejections) -> None:
-        ids = rejections.id.view(np.uint64)
-        at = np.searchsorted(missing.id, ids).clip(max=len(missing) - 1)
-        found = (missing.id[at] == ids) & (rejections.reason != EXISTING)
-        causes[at[found]] = rejections.reason[found]
+        which, at = wanted.find(rejections.id.view(np.uint64))
+        reasons = rejections.reason[which]
+        causes[at[reasons != EXISTING]] = reasons[reasons != EXISTING]
 
     world = World(snapshot.setup)
     world.on_rejections = note
