@@ -20,6 +20,8 @@ def make_canvas(draw: Callable[[tuple[int, int], float], object], parent: Any = 
         vsync=True,
         config={"depth_size": 24, "alpha_size": 0},
     )
+    # After each frame vispy clears the alpha to this colour's. Left at 0, it lets what lies behind show through.
+    canvas.context.set_clear_color((0, 0, 0, 1))
 
     def on_draw(_event: object) -> None:
         widget = canvas.native

@@ -212,6 +212,7 @@ class Driver:
     def type_into(self, field, text):
         field = getattr(field, "box", field)
         field.setFocus()
+        pause(0.001)
         field.selectAll()
         QTest.keyClicks(field, text)
         QTest.keyClick(field, Qt.Key.Key_Return)

@@ -287,3 +287,10 @@ def test_an_idle_editor_draws_nothing(editor):
     frames = editor.viewport.frames
     pause(0.9)
     assert editor.viewport.frames == frames > 0
+
+
+def test_the_viewport_is_opaque(editor):
+    editor.rest()
+    middle = editor.viewport.rect().center()
+    composed = editor.window.grab().toImage().pixelColor(editor.viewport.mapTo(editor.window, middle))
+    assert composed == editor.viewport.surface.grabFramebuffer().pixelColor(middle)
