@@ -66,7 +66,7 @@ class Palette(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setIconSize(QSize(_WIDTH, _HEIGHT))
         self.setGridSize(QSize(_WIDTH + 10, _HEIGHT + 25))
-        self.setMinimumHeight(_HEIGHT + 30)
+        self.setMinimumHeight(2 * self.gridSize().height() + 10)
         self.currentRowChanged.connect(self._choose)
         self.itemClicked.connect(lambda: self.chosen.emit())
         self.itemDoubleClicked.connect(lambda: self.opened.emit())
