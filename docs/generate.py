@@ -1,16 +1,11 @@
 """Writes what the manual derives from the code: the JSON Schemas and the preset reference.
 
-Run `python -m docs.generate`, and add `--pictures` to render the reference's pictures again.
+Run `python -m docs.generate`.
 """
 
 import json
-import sys
-from contextlib import chdir
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
-
-import numpy as np
 
 from scatter_studio.cli.schemas import schema_text
 
@@ -119,30 +114,7 @@ def texts():
     return schemas | {ROOT / "docs" / "preset-reference.md": reference()}
 
 
-def render_pictures():
-    from PIL import Image
-
-    import scatter_studio as ss
-    from scatter_studio.render.offscreen import render_session
-
-    with TemporaryDirectory() as folder, chdir(folder):
-        rings = np.hypot(*np.mgrid[-256:256, -256:256]) % 80 > 50
-        Image.fromarray(rings.astype(np.uint8) * 255).save("rings.png")
-        for rule in RULES:
-            session = ss.Session()
-            session.fill({"densityPerM2": rule.density, "picks": rule.picks})
-            eye, target = (
-                (x, np.fmax(session.terrain.height(x, z), 0) + up, z) for x, up, z in (rule.eye, rule.target)
-            )
-            path = ROOT / "docs" / rule.picture
-            path.parent.mkdir(exist_ok=True)
-            pixels = render_session(session, eye, target, (1440, 640))[0]
-            Image.fromarray(pixels).resize((720, 320), Image.Resampling.LANCZOS).save(path, quality=84)
-
-
 if __name__ == "__main__":
     for path, text in texts().items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(text, "utf-8")
-    if "--pictures" in sys.argv:
-        render_pictures()
