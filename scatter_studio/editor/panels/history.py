@@ -143,6 +143,9 @@ class HistoryPanel(QWidget):
                 lambda value, name=name: self._update(self.numbers[name].gesture, **{name: value})
             )
         document.replaced.connect(self.deselect)
+        document.replaced.connect(
+            self._show_state
+        )  # Even while hidden, or it would hold on to the last world.
         document.changed.connect(self._refresh)
         shelf.changed.connect(self._show_fields)
 
@@ -167,8 +170,10 @@ class HistoryPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not self._showing:  # Laying out thousands of rows would slow every stroke.
-            return
+        if self._showing:  # Laying out thousands of rows would slow every stroke.
+            self._show_state()
+
+    def _show_state(self) -> None:
         state, before = self._document.state, self.events.state
         bar, chosen_id = self.list.verticalScrollBar(), self.chosen_id
         scrolled = bar.value()
