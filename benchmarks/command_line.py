@@ -44,6 +44,8 @@ def rows() -> Iterator[Row]:
             "replay to .csv, 1M": f"replay {million} -o out.csv",
             "replay 16 seeds of 1M, one process": f"replay {million} --seeds 1..16",
             "replay 16 seeds of 1M, a process to a core": f"replay {million} --seeds 1..16 --jobs 0",
+            "replay 200 seeds of the demo, one process": "replay demo.scatter.json --seeds 1..200",
+            "replay 200 seeds of the demo, a process to a core": "replay demo.scatter.json --seeds 1..200 --jobs 0",
             "check mixed-forest": "check mixed-forest",
             "map, the demo": "map demo.scatter.json -o map.png",
             "render, the demo": "render demo.scatter.json -o view.png",

@@ -14,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import astuple
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.harness import Row, show
 
@@ -34,7 +37,7 @@ class Pulse:
         self._last, self._drawing = time.perf_counter(), 0.0
         self._timer = Timer(window, 2, self._tick, repeat=True)
         self._timer.start()
-        renderer = window.viewport.renderer
+        self._renderer = renderer = window.viewport.renderer
         draw = renderer.draw
 
         def timed(*arguments):
@@ -48,6 +51,7 @@ class Pulse:
     def stop(self):
         self._timer.setParent(None)
         self._timer.stop()
+        del self._renderer.draw
         self.gaps, self.gaps_without_drawing = [], []
 
     def _tick(self):
@@ -97,7 +101,9 @@ def launch(name, started):
     return rows
 
 
-def editing(gestures):
+@contextmanager
+def ready_user():
+    """The window with its kernels loaded, and someone to work it."""
     from scatter_studio.editor.app import application, editor_window
     from tests.editor.driver import Driver, pause, wait_until
 
@@ -120,14 +126,63 @@ def editing(gestures):
         user.choose(window.view_controls.quality, "Low")
         wait_until(warming.done, 600)
         user.rest()
-        rows = [*responses(user), *an_hour(user, int(gestures))]
+        yield user
         window.release()
-    return rows
 
 
-def responses(user):
+def editing(gestures):
+    with ready_user() as user:
+        return [*responses(user, "Demo world"), *an_hour(user, int(gestures))]
+
+
+def large():
+    """A million props on an 8k heightmap. Each time runs from the input until the picture is final."""
+    from scatter_studio import Terrain
+    from scatter_studio.images import write_image
+    from tests.editor.driver import wait_until
+
+    folder = Path(os.environ["SCATTER_STUDIO_HOME"])
+    heights = Terrain.generate("hills", "large", resolution=8193).heights
+    write_image(folder / "8k.png", ((heights - heights.min()) * (65535 / np.ptp(heights))).astype(np.uint16))
+    del heights
+
+    with ready_user() as user:
+        window, rows = user.window, []
+
+        def timed(name, action):
+            pulse, start = Pulse(window), time.perf_counter()
+            action()
+            user.rest()
+            rows.extend([Row(name, time.perf_counter() - start, "s"), *pulse.rows(name)])
+            pulse.stop()
+
+        def resize(action, height):
+            action()
+            dialog = user.dialog()
+            dialog.wide.box.setValue(2500)
+            dialog.high.box.setValue(height)
+            wait_until(lambda: not dialog.worker.busy)
+            user.answer(dialog.use.text())
+
+        def export():
+            user.keys("Ctrl+E")
+            user.dialog().folder.setText(str(folder))
+            user.answer("Export")
+
+        timed("Import an 8k heightmap", lambda: resize(lambda: user.drop(folder / "8k.png"), 130))
+        timed("Fill it", lambda: user.document.edit("Filling", lambda session: session.fill("mixed-forest")))
+        rows.append(Row("Fill it: props", user.document.state.count, "props", at_least=1e6))
+        rows += responses(user, "Large world")
+        timed("Export it to .glb", export)
+        timed("Regrow it on other heights", lambda: resize(lambda: window.run("terrain.adjust"), 140))
+        if corpus := os.environ.get("SCATTER_STUDIO_CORPUS"):
+            timed("Add and bake the MegaKit", lambda: user.drop(Path(corpus, "props", "quaternius_megakit")))
+        return [*rows, Row("Large world: peak memory", peak_resident() / 1e6, "MB")]
+
+
+def responses(user, name):
     """From an input to the world's having changed. The next frame then shows it."""
-    window, path = user.window, Path(os.environ["SCATTER_STUDIO_HOME"]) / "world.scatter.json"
+    window, path = user.window, Path(os.environ["SCATTER_STUDIO_HOME"]) / f"{name}.scatter.json"
 
     def ms(action):
         user.rest()
@@ -145,8 +200,8 @@ def responses(user):
         return lambda: window.toolbox.move(pointer)
 
     firsts, laters, undos = [], [], []
-    for name in "mixed-forest", "meadow", "old-growth", "wetland", "beach":
-        window.shelf.choose(name)
+    for preset in "mixed-forest", "meadow", "old-growth", "wetland", "beach":
+        window.shelf.choose(preset)
         for times in firsts, laters, laters:
             times.append(ms(dab((-20, 120))))
             undos.append(ms(lambda: window.run("undo")))
@@ -154,13 +209,13 @@ def responses(user):
     hovers = [ms(hover((x, 120))) for x in range(-50, 50, 10)]
     first, later = statistics.median(firsts), statistics.median(laters)
     return [
-        Row("Hover with its preview, 16 m brush", statistics.median(hovers), "ms"),
-        Row("Click, 16 m brush", later, "ms"),
-        Row("First click with a preset, against later ones", first / later, "x", at_most=1.5),
-        Row("The very first click", firsts[0], "ms"),
-        Row("Undo", statistics.median(undos), "ms"),
-        Row("Save the demo world", ms(lambda: user.document.read(lambda session: session.save(path))), "ms"),
-        Row("Open the demo world", ms(lambda: window.files.open(path)), "ms"),
+        Row(f"{name}: hover with its preview, 16 m brush", statistics.median(hovers), "ms"),
+        Row(f"{name}: click, 16 m brush", later, "ms"),
+        Row(f"{name}: first click with a preset, against later ones", first / later, "x", at_most=1.5),
+        Row(f"{name}: its very first click", firsts[0], "ms"),
+        Row(f"{name}: undo", statistics.median(undos), "ms"),
+        Row(f"{name}: save", ms(lambda: user.document.read(lambda session: session.save(path))), "ms"),
+        Row(f"{name}: open", ms(lambda: window.files.open(path)), "ms"),
     ]
 
 
@@ -232,6 +287,8 @@ def an_hour(user, gestures):
         window.files.open(window.preferences.recent[0])
         user.rest()
 
+    for preset in window.shelf.items:  # Loads every model.
+        window.shelf.choose(preset)
     for gesture in [*kinds] * 3:  # Fills the caches.
         gesture()
     before = held()
@@ -249,10 +306,12 @@ def an_hour(user, gestures):
         Row("An hour of editing: Qt objects leaked", widgets, "objects", at_most=0),
         Row("An hour of editing: growth in Python objects", blocks, "blocks"),
         Row("An hour of editing: growth in resident memory", memory / 1e6, "MB"),
-        Row(
-            "An hour of editing: peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, "MB"
-        ),
+        Row("An hour of editing: peak memory", peak_resident() / 1e6, "MB"),
     ]
+
+
+def peak_resident():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 def resident():
@@ -276,16 +335,14 @@ def run() -> list[Row]:
         return [
             *part(home, "launch", "First-ever", str(time.time()), **cache),
             *part(home, "launch", "Warm", str(time.time()), **cache),
+            *part(home, "large", **cache),
             *part(home, "editing", str(GESTURES), **cache),
         ]
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        print(
-            json.dumps(
-                [astuple(row) for row in {"launch": launch, "editing": editing}[sys.argv[1]](*sys.argv[2:])]
-            )
-        )
+        chosen = {"launch": launch, "large": large, "editing": editing}[sys.argv[1]]
+        print(json.dumps([astuple(row) for row in chosen(*sys.argv[2:])]))
     else:
         show(run())
