@@ -11,7 +11,7 @@ from docs import generate
 from scatter_studio.session import SessionFile
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def snippets(page, language):
@@ -27,6 +27,13 @@ def test_the_scripting_page_runs_from_top_to_bottom(tmp_path, monkeypatch, capsy
     monkeypatch.chdir(tmp_path)
     exec("\n".join(snippets(ROOT / "docs" / "scripting.md", "python")), {})
     assert "(to water" in capsys.readouterr().out
+
+
+def test_the_readmes_script_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(*snippets(ROOT / "README.md", "python"), {})
+    assert ss.Session.load("island.scatter.json").count > 10_000
+    assert Path("island.glb").exists()
 
 
 def test_the_presets_and_sessions_in_the_manual_are_valid():
