@@ -43,6 +43,8 @@ class Menus(QObject):
 
     def run(self, id: str) -> None:
         command = COMMANDS[id]
+        if id != "cancel":
+            self._window.finish_typing()
         if command.enabled(self._window):
             command.run(self._window)
         self.refresh()

@@ -14,13 +14,13 @@ from PySide6.QtGui import (
     QTabletEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
 from scatter_studio.editor.navigation import Drag, Heading
 from scatter_studio.editor.pointer import Point, Pointer
 from scatter_studio.editor.timers import Timer
 from scatter_studio.editor.tools.base import STEP
 from scatter_studio.editor.viewport import Viewport
+from scatter_studio.editor.widgets import line_in_focus
 
 _Key, _Button, _Held, _Type = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier, QEvent.Type
 
@@ -133,7 +133,7 @@ class ViewportInput(QObject):
 
     def _moved(self, pixel: Point, buttons: Qt.MouseButton) -> None:
         # The keys follow the mouse, except away from a field that is being typed in.
-        if not isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+        if not line_in_focus():
             self._viewport.setFocus()
         if self._navigator.drag and buttons & self._camera_button:
             self._navigator.move(pixel)

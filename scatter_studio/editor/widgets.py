@@ -8,12 +8,15 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -129,6 +132,20 @@ def show_text(widget: QLabel, text: str) -> None:
     """Set a label's text, and take it out of the layout when there is none."""
     widget.setText(text)
     widget.setVisible(bool(text))
+
+
+def line_in_focus() -> QLineEdit | None:
+    """The text that the keys are typing into, be it alone, in a number's box or in a list's."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QAbstractSpinBox | QComboBox):
+        return field.findChild(QLineEdit)
+    return field if isinstance(field, QLineEdit) else None
+
+
+def focus_on_click(holder: QWidget, to: QWidget) -> None:
+    """A click on a button or a slider in `holder` moves the focus, and so enters what was being typed."""
+    holder.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    holder.setFocusProxy(to)
 
 
 class Choice(QComboBox):

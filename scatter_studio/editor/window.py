@@ -39,6 +39,7 @@ from scatter_studio.editor.tools.place import PlaceTool
 from scatter_studio.editor.tools.toolbox import Toolbox
 from scatter_studio.editor.viewport import Viewport
 from scatter_studio.editor.viewport_input import ViewportInput
+from scatter_studio.editor.widgets import focus_on_click, line_in_focus
 from scatter_studio.props import Entry
 
 
@@ -108,6 +109,11 @@ class MainWindow(QMainWindow):
         """Carry out one of `commands.COMMANDS`."""
         self.menus.run(command)
 
+    def finish_typing(self) -> None:
+        """Enter what a field holds, as Enter would."""
+        if line_in_focus():
+            self.viewport.setFocus()
+
     def release(self) -> None:
         """Close without asking: stop the background work, drop the journal and free the GPU."""
         if not self._released:
@@ -123,6 +129,7 @@ class MainWindow(QMainWindow):
     @override
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
+        self.finish_typing()
         self.files.quit(self.shelf, self.release)
 
     @override
@@ -149,6 +156,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.setCentralWidget(self.viewport)
+        focus_on_click(self, self.viewport)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

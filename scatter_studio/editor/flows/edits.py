@@ -1,11 +1,10 @@
 """The Edit menu, and the keys whose meaning depends on what is going on."""
 
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
-
 from scatter_studio.editor.panels.history import HistoryPanel
 from scatter_studio.editor.panels.hud import Hud
 from scatter_studio.editor.panels.world import random_seed
 from scatter_studio.editor.viewport import Viewport
+from scatter_studio.editor.widgets import line_in_focus
 from scatter_studio.errors import ScatterError
 from scatter_studio.session import Session
 from scatter_studio.session.events import Scatter
@@ -52,10 +51,7 @@ class EditFlows:
             self._toolbox.act(lambda tool: tool.delete())
 
     def escape(self) -> None:
-        field = QApplication.focusWidget()
-        if isinstance(
-            line := field.findChild(QLineEdit) if isinstance(field, QAbstractSpinBox) else field, QLineEdit
-        ):
+        if line := line_in_focus():
             while line.isUndoAvailable():
                 line.undo()
             line.setModified(False)

@@ -120,6 +120,7 @@ class CatalogPanel(QWidget):
 
         self.category, self._typed = Choice(), QLineEdit()
         self.category.setLineEdit(self._typed)
+        self.category.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.category.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.scale, self.weight = NumberField(_SCALE, slider=False), NumberField(_WEIGHT, slider=False)
         self.fixes = {name: _choice(name) for name in ("units", "up", "pivot")}

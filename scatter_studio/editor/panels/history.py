@@ -26,6 +26,7 @@ from scatter_studio.editor.widgets import (
     Choice,
     boxed,
     column,
+    focus_on_click,
     form,
     icon_button,
     label,
@@ -132,6 +133,7 @@ class HistoryPanel(QWidget):
         self._tip = label("Click an event to change it. Untick it to leave it out.", "dim", wrap=True)
         replay = row(label("Replay", "dim"), self.scrubber, self.position)
         self.setLayout(column(replay, self.list, self.details, self._tip, margin=8))
+        focus_on_click(self, self.list)
 
         self.events.switched.connect(self._switch, Qt.ConnectionType.QueuedConnection)
         self.list.selectionModel().selectionChanged.connect(self._choose)
