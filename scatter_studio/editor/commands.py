@@ -81,8 +81,8 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
     ),
     "&Edit": (
         Command("undo", "&Undo", lambda w: w.edits.undo(), ("Ctrl+Z",), "undo",
-                enabled=lambda w: bool(w.document.state.undo_label) or w.document.worker.busy,
-                label=lambda w: w.document.state.undo_label),
+                enabled=lambda w: bool(w.document.state.undo_label) or w.document.worker.busy or w.toolbox.unfinished,
+                label=lambda w: None if w.toolbox.unfinished else w.document.state.undo_label),
         Command("redo", "&Redo", lambda w: w.edits.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"), "redo",
                 enabled=lambda w: bool(w.document.state.redo_label), label=lambda w: w.document.state.redo_label),
         None,

@@ -144,6 +144,7 @@ class Document(QObject):
         then: Callable[[T], object] | None = None,
         *,
         gesture: Hashable = None,
+        refused: Callable[[], object] | None = None,
     ) -> None:
         """Queue an edit. Those of one `gesture`, such as a slider's drag, make one undo step.
 
@@ -154,8 +155,13 @@ class Document(QObject):
             with session.merged(gesture):
                 return work(session)
 
+        def refuse(error: ScatterError) -> None:
+            if refused:
+                refused()
+            self.refuse(error)
+
         self.editing.emit()
-        self.read(work if gesture is None else merged, then, key=gesture, title=title, otherwise=self.refuse)
+        self.read(work if gesture is None else merged, then, key=gesture, title=title, otherwise=refuse)
 
     def replace(
         self,

@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
     # What the commands reach for.
     preferences: Preferences
     document: Document
+    toolbox: Toolbox
     suitability: Suitability
     inspector: Inspector
     docks: Docks

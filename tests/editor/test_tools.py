@@ -222,3 +222,49 @@ def test_a_roads_outline_keeps_its_distance_from_the_middle():
     gaps = np.hypot(outline[:, 0] - outline[:, 0].clip(0, 20), outline[:, 1])
     assert gaps == pytest.approx(3)
     assert (outline[:, 0].min(), outline[:, 0].max()) == pytest.approx((-3, 23))
+
+
+def double_click(shop, point):
+    shop.click(point)
+    shop.toolbox.press(shop.pointer(point), double=True)
+    shop.toolbox.release(shop.pointer(point))
+    shop.document.worker.finish()
+
+
+def test_a_double_click_that_finishes_or_chooses_a_road_drops_none_of_its_points(shop):
+    tool, road = shop.use(KeepOutTool), [(-50, 0), (0, 20), (50, 0)]
+    shop.click(*road)
+    double_click(shop, road[-1])
+    assert list(tool.chosen.path) == road
+    shop.toolbox.escape()
+    double_click(shop, road[1])
+    assert list(tool.chosen.path) == road
+
+
+def test_a_double_click_grows_one_patch(shop):
+    shop.use(GrowTool)
+    double_click(shop, (0, 0))
+    shop.click((30, 30))
+    assert len(shop.session.events) == 2
+
+
+@pytest.mark.parametrize("kind", [FillTool, AlongTool, KeepOutTool])
+def test_an_outline_that_is_refused_need_not_be_drawn_again(shop, kind):
+    shop.document.edit("", lambda session: session.update_layer("Default", locked=True))
+    shop.toolbox[KeepOutTool].layer.chosen = "Default"
+    tool = shop.use(kind)
+    shop.click(*SQUARE)
+    shop.act(lambda tool: tool.confirm())
+    assert (len(shop.refusals), len(tool.points)) == (1, 4)
+    shop.document.edit("", lambda session: session.update_layer("Default", locked=False))
+    shop.act(lambda tool: tool.confirm())
+    assert (len(shop.session.events), tool.points) == (1, [])
+
+
+def test_selecting_in_the_past_returns_to_the_props_that_it_takes(shop):
+    forest(shop)
+    shop.document.read(lambda session: session.scrub(0))
+    tool = shop.use(SelectTool)
+    shop.drag((-15, -15), (15, 15))
+    assert tool.selection is not None
+    assert shop.document.state.scrubbed is None

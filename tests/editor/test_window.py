@@ -294,3 +294,18 @@ def test_the_viewport_is_opaque(editor):
     middle = editor.viewport.rect().center()
     composed = editor.window.grab().toImage().pixelColor(editor.viewport.mapTo(editor.window, middle))
     assert composed == editor.viewport.surface.grabFramebuffer().pixelColor(middle)
+
+
+def test_undo_takes_back_the_points_of_an_outline_before_any_edit(editor):
+    editor.keys("3")
+    editor.click((-40, -40))
+    editor.keys("Ctrl+Z")
+    assert not editor.window.toolbox.tool.points
+    editor.keys("1")
+    editor.click((0, 0))
+    editor.keys("3")
+    editor.click((-40, -40), (40, -40))
+    editor.keys("Ctrl+Z")
+    assert (len(editor.window.toolbox.tool.points), len(editor.session.events)) == (1, 1)
+    editor.keys("Ctrl+Z", "Ctrl+Z")
+    assert not editor.session.events

@@ -16,8 +16,8 @@ class EditFlows:
         self._toolbox, self._document = viewport.toolbox, viewport.document
 
     def undo(self) -> None:
-        if self._toolbox.dragging:  # The stroke under way is the latest thing done.
-            self._toolbox.abort()
+        if self._toolbox.unfinished:
+            self._toolbox.take_back()
         elif not self._document.backed_up:
             self._document.edit("Undoing", Session.undo, self._forget_account)
 

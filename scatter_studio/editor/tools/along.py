@@ -40,4 +40,5 @@ class AlongTool(OutlineTool):
             lambda session: session.along(
                 brush.preset, points, spacing, jitter, width, layer=brush.layer, variation=brush.variation
             ),
+            self.resume,
         )

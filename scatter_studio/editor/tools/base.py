@@ -38,6 +38,11 @@ class Tool:
         self.pointer: Pointer | None = None
         """Where the pointer is, or None when it is away from the viewport."""
 
+    @property
+    def unfinished(self) -> bool:
+        """Whether it holds points that are no edit yet. Undo then takes back the last, by `delete`."""
+        return False
+
     def controls(self) -> Controls:
         return ()
 

@@ -62,9 +62,11 @@ class Bench(QObject):
             self.layer.value,
         )
 
-    def apply(self, title: str, stroke: Callable[[Session], Report]) -> None:
+    def apply(
+        self, title: str, stroke: Callable[[Session], Report], refused: Callable[[], object] | None = None
+    ) -> None:
         """Make an edit, and give its account."""
-        self.document.edit(title, stroke, self.report)
+        self.document.edit(title, stroke, self.report, refused=refused)
 
     def report(self, account: object) -> None:
         """Say what a stroke did, and why nothing shows of it if its layer is hidden."""

@@ -34,4 +34,5 @@ class FillTool(OutlineTool):
             lambda session: session.fill(
                 brush.preset, polygon, strength=brush.strength, layer=brush.layer, variation=brush.variation
             ),
+            self.resume if polygon else None,
         )

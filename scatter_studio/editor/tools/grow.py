@@ -17,6 +17,7 @@ class GrowTool(Tool):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.reach = Number("Reach", RADIUS, 40.0, "The furthest that the patch can spread ([ and ])")
+        self._again = False
 
     def controls(self) -> Controls:
         return self.reach, self.bench.strength, self.bench.variation, self.bench.layer
@@ -32,8 +33,14 @@ class GrowTool(Tool):
     def resize(self, factor: float) -> None:
         self.reach.step(factor)
 
+    def press(self, pointer: Pointer) -> None:
+        self._again = False
+
+    def double_click(self, pointer: Pointer) -> None:
+        self._again = True  # The same patch would add nothing but an undo step.
+
     def release(self, pointer: Pointer) -> None:
-        if pointer.on_ground:
+        if pointer.on_ground and not self._again:
             brush, reach = self.bench.brush(), self.reach.value
             self.bench.apply(
                 "Growing",

@@ -39,6 +39,8 @@ class KeepOutTool(OutlineTool):
             "Remove", self.remove, "Give back the props (Delete)", lambda: bool(self.chosen)
         )
         self._held: tuple[Pointer, int] | None = None
+        self._grabbed = False
+        """Whether the last press was on the chosen one, and so may be the first half of a double-click on it."""
         self._reshaped: list[Point] | None = None
         self._drawn: tuple[object, tuple[Line, ...], tuple[Dots, ...]] = None, (), ()
 
@@ -88,13 +90,14 @@ class KeepOutTool(OutlineTool):
         return Overlay(lines=self._drawn[1] + drawing.lines, dots=self._drawn[2] + drawing.dots)
 
     def press(self, pointer: Pointer) -> None:
+        self._grabbed = False
         if not (self.points or pointer.shift):
             chosen = self.chosen
             if chosen and (index := pointer.nearest(_points(chosen))) is not None:
-                self._held = pointer, index
+                self._held, self._grabbed = (pointer, index), True
                 return
             if chosen and (index := _side_under(pointer, chosen)) is not None:
-                self._held = pointer, -index - 1
+                self._held, self._grabbed = (pointer, -index - 1), True
                 return
             if under := next(
                 (event for event in self._all() if _side_under(pointer, event) is not None), None
@@ -121,10 +124,10 @@ class KeepOutTool(OutlineTool):
 
     def double_click(self, pointer: Pointer) -> None:
         chosen = self.chosen
-        if chosen and (index := pointer.nearest(points := _points(chosen))) is not None:
+        if chosen and self._grabbed and (index := pointer.nearest(points := _points(chosen))) is not None:
             if len(points) > (3 if chosen.polygon else 2):
                 self._reshape(points[:index] + points[index + 1 :])
-        else:
+        elif self.points:
             super().double_click(pointer)
 
     def abort(self) -> None:
@@ -163,6 +166,7 @@ class KeepOutTool(OutlineTool):
             "Clearing",
             lambda session: session.keep_out(polygon, path, width=width, softness=softness, layer=layer),
             self._then(lambda event_id: self._choose(None if self.points else event_id)),
+            refused=self.resume,
         )
 
     def world_changed(self) -> None:

@@ -50,6 +50,7 @@ class OutlineTool(Tool):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.points: list[Point] = []
+        self._sent: list[Point] = []
         self._before_drag: int | None = None
         self._last: Pointer | None = None
 
@@ -67,8 +68,16 @@ class OutlineTool(Tool):
     def complete(self) -> bool:
         return len(self.points) >= (3 if self.closed else 2)
 
+    @property
+    def unfinished(self) -> bool:
+        return bool(self.points)
+
     def finish(self, points: list[Point]) -> None:
         raise NotImplementedError
+
+    def resume(self) -> None:
+        """The edit was refused. Take up its outline again, so that it need not be drawn twice."""
+        self.points, self._sent = self.points or self._sent, []
 
     def drawing_hint(self, what: str) -> str:
         if not self.points:
@@ -118,12 +127,12 @@ class OutlineTool(Tool):
         self._before_drag = self._last = None
 
     def escape(self) -> None:
-        self.points = []
+        self.points, self._sent = [], []
 
     def delete(self) -> None:
         del self.points[-1:]
 
     def confirm(self) -> None:
         if self.complete:
-            points, self.points = self.points, []
-            self.finish(points)
+            self._sent, self.points = self.points, []
+            self.finish(self._sent)

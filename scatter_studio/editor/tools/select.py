@@ -9,7 +9,7 @@ import numpy as np
 
 from scatter_studio.arrays import F64, U64
 from scatter_studio.editor.pointer import Point, Pointer, ground
-from scatter_studio.editor.tools.base import ADDING, CHOSEN, CLICK_PIXELS, Controls, Tool
+from scatter_studio.editor.tools.base import ADDING, CHOSEN, CLICK_PIXELS, STEP, Controls, Tool
 from scatter_studio.editor.tools.bench import Bench
 from scatter_studio.editor.tools.controls import Action, Option
 from scatter_studio.editor.tools.outline import handles
@@ -88,8 +88,8 @@ class SelectTool(Tool):
         self._actions = (
             action("Turn left", lambda: self.turn(15), "By 15° (comma)"),
             action("Turn right", lambda: self.turn(-15), "By 15° (full stop)"),
-            action("Smaller", lambda: self.apply(Change(scale=1 / 1.1)), "By a tenth ([)"),
-            action("Larger", lambda: self.apply(Change(scale=1.1)), "By a tenth (])"),
+            action("Smaller", lambda: self.resize(1 / STEP), "By a tenth ([)"),
+            action("Larger", lambda: self.resize(STEP), "By a tenth (])"),
             action("Delete", self.delete, "They stay deleted through any regrow (Delete)"),
         )
 
@@ -230,6 +230,7 @@ class SelectTool(Tool):
                     f"That is {len(found):,} props, and up to {MAX_PINS:,} can be edited by hand. "
                     "Select fewer, or use a brush."
                 )
+            session.scrub(None)  # It is the present props that are edited, so show those.
             return _editable(session, found)
 
         self._fit_ring(pointer)

@@ -30,6 +30,7 @@ TOOLS: tuple[type[Tool], ...] = (
 
 class Toolbox(QObject):
     switched = Signal()
+    """Another tool is in hand, or `unfinished` has changed."""
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
@@ -37,6 +38,8 @@ class Toolbox(QObject):
         self._tools = {kind: kind(bench) for kind in TOOLS}
         self.tool = self._tools[PaintTool]
         self.dragging = False
+        self.unfinished = False
+        """Whether there is a drag or an outline under way, which Undo takes back before any edit."""
         document = bench.document
         document.editing.connect(self.abort)
         document.replaced.connect(lambda: self.act(lambda tool: tool.reset()))
@@ -65,6 +68,9 @@ class Toolbox(QObject):
         """Show the effect of a changed option."""
         if not self.dragging:
             self.tool.hover(self.tool.pointer)
+        if self.unfinished != (self.dragging or self.tool.unfinished):
+            self.unfinished = not self.unfinished
+            self.switched.emit()
         self.bench.changed.emit()
 
     def move(self, pointer: Pointer | None) -> None:
@@ -89,6 +95,13 @@ class Toolbox(QObject):
         if self.dragging:
             self.dragging = False
             self.act(lambda tool: tool.abort())
+
+    def take_back(self) -> None:
+        """Undo the latest part of what is `unfinished`."""
+        if self.dragging:
+            self.abort()
+        else:
+            self.act(lambda tool: tool.delete())
 
     def escape(self) -> None:
         if self.dragging:
