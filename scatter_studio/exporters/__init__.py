@@ -36,7 +36,12 @@ def export(
     """
     from scatter_studio.exporters.output import replacing
     from scatter_studio.exporters.world import World
+    from scatter_studio.session import Session
 
+    if not isinstance(session, Session):
+        raise ScatterError(
+            f"export: takes a Session first, not a {type(session).__name__}. To export a part of one, give layers."
+        )
     path = Path(path)
     chosen = format_for(path, format)
     main = chosen.main_file(path)

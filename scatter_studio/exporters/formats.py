@@ -127,7 +127,13 @@ def format_for(path: Path, name: str | None = None) -> Format:
         key = name.lower().removeprefix(".")
         if (key := SUFFIXES.get(f".{key}", key)) not in FORMATS:
             raise ScatterError(f'There is no format "{name}". {suggestion(name, FORMATS)}')
-        return FORMATS[key]
+        chosen, implied = FORMATS[key], SUFFIXES.get(path.suffix.lower())
+        if implied not in (None, SUFFIXES[chosen.suffix]) and not path.is_dir():
+            fix = "Leave the suffix out" if chosen.is_folder else f"End it in {chosen.suffix}"
+            raise ScatterError(
+                f"{path}: the name says {implied}, but the format is {key}. {fix}, or give it another format."
+            )
+        return chosen
     if path.suffix.lower() not in SUFFIXES:
         folders = ", ".join(format.name for format in FORMATS.values() if format.is_folder)
         raise ScatterError(

@@ -154,11 +154,18 @@ def test_an_export_never_replaces_what_the_world_is_made_from(tmp_path):
         ("world.fbx", None, "End it in one of .glb"),
         ("world", "godo", 'Did you mean "godot"'),
         ("", "csv", "folder"),
+        ("world.glb", "csv", "End it in .csv"),
+        ("world.glb", "godot", "Leave the suffix out"),
     ],
 )
 def test_an_unclear_target_says_what_would_do(world, tmp_path, name, format, message):
     with pytest.raises(ss.ScatterError, match=message):
         ss.export(world, tmp_path / name, format=format)
+
+
+def test_only_a_session_can_be_exported(world, tmp_path):
+    with pytest.raises(ss.ScatterError, match="a Session first, not a Placements"):
+        ss.export(world.placements, tmp_path / "world.csv")
 
 
 def test_the_order_of_rows_does_not_depend_on_how_the_placements_are_stored():
