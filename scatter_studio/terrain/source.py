@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from scatter_studio.files import FileModel, FilePath
 from scatter_studio.terrain.limits import MAX_HEIGHT, MAX_SAMPLES, MAX_SIZE, MIN_SIZE
@@ -23,6 +23,11 @@ Samples = Annotated[int, Field(ge=2, le=MAX_SAMPLES)]
 _NEEDS = {
     "file": ("encoding", "nodata", "raw_size", "raw_type", "byte_order", "hash"),
     "generate": ("seed", "resolution", "tile"),
+}
+_PAIRS = {
+    "size": "[width, depth] in metres, such as [1024, 1024]",
+    "height_range": "[low, high] in metres, such as [0, 240]",
+    "raw_size": "[columns, rows], such as [1025, 513]",
 }
 
 
@@ -63,6 +68,13 @@ class TerrainSource(FileModel):
     """The byte order of a RAW file: "little" is also called Windows, and "big" Mac."""
     hash: str | None = None
     """The SHA-256 of the file when the session was saved."""
+
+    @field_validator(*_PAIRS, mode="before")
+    @classmethod
+    def _explain_pairs(cls, value: object, info: ValidationInfo) -> object:
+        if isinstance(value, int | float | str) or (isinstance(value, list | tuple) and len(value) != 2):
+            raise ValueError(f"should be {_PAIRS[str(info.field_name)]}, not {value!r:.60}")
+        return value
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -117,3 +117,16 @@ def test_a_wall_casts_a_shadow_away_from_the_sun():
     heights[:, 10] = 5.5
     lit = Terrain(heights).sunlit((1, 1, 0))
     assert np.flatnonzero(lit[1] == 0).tolist() == [5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"size": 2048}, "width, depth"),
+        ({"size": (9, 9, 9)}, "width, depth"),
+        ({"height_range": 200}, "low, high"),
+    ],
+)
+def test_a_pair_of_the_wrong_length_says_what_its_numbers_are(options, message):
+    with pytest.raises(ScatterError, match=message):
+        Terrain.generate("hills", **options)
