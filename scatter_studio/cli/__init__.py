@@ -14,6 +14,8 @@ from scatter_studio.cli.commands import app
 from scatter_studio.cli.console import BAD_INPUT, complain
 from scatter_studio.errors import ScatterError, suggestion
 
+_DONE_BY = {"export": "replay SESSION -o OUT", "verify": "replay SESSION --verify", "validate": "check FILE"}
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command and exit: 0 when done, 1 when a check found a difference, 2 on bad input."""
@@ -53,5 +55,8 @@ def _with_command(arguments: list[str]) -> list[str]:
     if first == "help":
         return [*arguments[1:2], "--help"]
     if Path(first).is_file() or any(mark in first for mark in "./\\"):
+        if {"-o", "--output", "--verify"} & set(arguments):
+            raise ScatterError(f'To export or verify {first}, put the command "replay" before it.')
         return ["edit", *arguments]
-    raise ScatterError(f'There is no command or file "{first}". {suggestion(first, commands)}')
+    hint = f"Use: {_DONE_BY[first]}" if first in _DONE_BY else suggestion(first, commands)
+    raise ScatterError(f'There is no command or file "{first}". {hint}')

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Literal
 
 from scatter_studio.cli import console, findings
+from scatter_studio.cli.inputs import session_file
 from scatter_studio.errors import ScatterError, suggestion
 from scatter_studio.files import read_json
 from scatter_studio.naming import is_session
 from scatter_studio.props import Catalog
-from scatter_studio.props.scanning import MODEL_SUFFIXES
+from scatter_studio.props.scanning import CONVERT_HINT, MODEL_SUFFIXES
 from scatter_studio.scatter import Preset, PresetLibrary
 from scatter_studio.session import Session
+from scatter_studio.terrain import SUFFIXES as HEIGHTMAP_SUFFIXES
 
 type Kind = Literal["preset", "catalog", "session"]
 
@@ -25,11 +27,12 @@ _TELLTALE_KEYS: dict[str, Kind] = {
     "terrain": "session",
     "seed": "session",
 }
+_OTHER_MODELS = (".fbx", ".blend", ".dae", ".usd", ".usda", ".usdc", ".usdz")
 
 
 def check_files(files: Sequence[Path], session: Path | None, as_json: bool) -> int:
     """Returns the exit status: the worst of the files'. A bad one does not stop the rest."""
-    testbed = cache(lambda: Session.load(session) if session else Session())
+    testbed = cache(lambda: Session.load(session_file(session)) if session else Session())
     if session:
         console.warn(*testbed().warnings)
     status = console.DONE
@@ -70,8 +73,19 @@ def _check(file: Path, testbed: Callable[[], Session], place: str) -> findings.F
 
 def _kind(file: Path) -> Kind:
     """By its keys, even misspelt ones, so that the error comes from the right kind's rules."""
-    if file.is_dir() or file.suffix.lower() in MODEL_SUFFIXES:
+    suffix = file.suffix.lower()
+    if file.is_dir() and any(file.glob("*.json")) and not _has_models(file):
+        raise ScatterError(
+            f"{file}: has no models in it. To check its other files, name them: {file / '*.json'}"
+        )
+    if file.is_dir() or suffix in MODEL_SUFFIXES:
         return "catalog"
+    if suffix in _OTHER_MODELS:
+        raise ScatterError(f"{file}: is not a model that can be read. {CONVERT_HINT}")
+    if suffix in HEIGHTMAP_SUFFIXES:
+        raise ScatterError(
+            f"{file}: is not a preset, a catalog or a session. To try a heightmap, use: replay SESSION --terrain FILE"
+        )
     if is_session(file):
         return "session"
     data = read_json(file)[0]
@@ -83,3 +97,7 @@ def _kind(file: Path) -> Kind:
     raise ScatterError(
         f'{file}: is not a preset, a catalog or a session. It should be an object with "picks", "props" or "events".'
     )
+
+
+def _has_models(folder: Path) -> bool:
+    return any(path.suffix.lower() in MODEL_SUFFIXES for path in folder.rglob("*"))

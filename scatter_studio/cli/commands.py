@@ -114,7 +114,8 @@ def replay(
         list[str] | None,
         Option(
             "--preset", metavar="[ID=]FILE",
-            help="Use this file for the preset ID, by default the file's own name. May be repeated.",
+            help="Use this file for the preset ID, by default the file's own name. FILE may be a known preset's id. "
+            "May be repeated.",
         ),
     ] = None,
     jobs: Annotated[

@@ -103,7 +103,21 @@ def of_preset(preset: Preset, session: Session, place: str) -> Findings:
         "suitableShare": found.suitable_share,
         "simulatedShare": found.simulated_share,
     }
-    return Findings(lines, figures | _account(found.report), problems)
+    return Findings(lines, figures | _account(found.report), problems, _unknown_families(preset, session))
+
+
+def _unknown_families(preset: Preset, session: Session) -> list[str]:
+    """A misspelt `away` would otherwise pass unseen. It is only a warning, as another preset may have the family."""
+    presets = (preset, *session.presets.values())
+    known = {*session.catalog.categories, *(pick.kin for other in presets for pick in other.picks)}
+    return [
+        f'picks[{n}] {pick.category}: {rule} names "{family}", which is no category, and no family in this preset. '
+        + suggestion(family, known)
+        for n, pick in enumerate(preset.picks)
+        for rule, families in (("near", pick.near), ("away", pick.away))
+        for family in families
+        if family not in known
+    ]
 
 
 def _with_known_categories(preset: Preset, catalog: Catalog) -> Preset:

@@ -7,6 +7,7 @@ from typing import cast
 
 from scatter_studio.arrays import U8
 from scatter_studio.cli import console
+from scatter_studio.cli.inputs import session_file
 from scatter_studio.errors import ScatterError
 from scatter_studio.exporters import check_target, chosen_layers, export
 from scatter_studio.files import read_bytes
@@ -20,11 +21,11 @@ _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".tga")
 
 
 def write_demo(folder: Path) -> None:
-    session_file, model, picture = (folder / f"demo{suffix}" for suffix in (SESSION_SUFFIX, ".glb", ".png"))
+    saved, model, picture = (folder / f"demo{suffix}" for suffix in (SESSION_SUFFIX, ".glb", ".png"))
     session = demo_session()
-    _set_aside(session_file, session)
-    session.save(session_file, overwrite=True)
-    console.say(f"wrote {session_file}: {session.count:,} instances")
+    _set_aside(saved, session)
+    session.save(saved, overwrite=True)
+    console.say(f"wrote {saved}: {session.count:,} instances")
     with console.progress_bar("Exporting") as progress:
         export(session, model, terrain=True, progress=progress)
     console.say(f"wrote {model}")
@@ -57,7 +58,7 @@ def _open(path: Path, picture: Path) -> Session:
     if picture.suffix.lower() not in _SUFFIXES:
         raise ScatterError(f"{picture}: is not the name of a picture. End it in .png or .jpg.")
     with console.progress_bar(str(path)) as progress:
-        session = Session.load(path, progress=progress)
+        session = Session.load(session_file(path), progress=progress)
     check_target(session, picture)
     return session
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scatter_studio.errors import ScatterError
+from scatter_studio.errors import ScatterError, suggestion
 from scatter_studio.exporters.formats import format_for
 from scatter_studio.exporters.names import file_name
 from scatter_studio.naming import title_of
@@ -55,15 +55,33 @@ class Job:
 
 
 def preset_files(arguments: Iterable[str]) -> tuple[tuple[str, Path], ...]:
-    """From `ID=FILE`, or `FILE` for the preset with the same id."""
+    """From `ID=FILE`, or `FILE` for the preset with the same id. A known preset's id may stand for its file."""
     files: dict[str, Path] = {}
     for argument in arguments:
         name, equals, file = argument.partition("=")
         if not equals or Path(argument).is_file():
             name, file = Path(argument).stem, argument
-        if files.setdefault(name, Path(file)) != Path(file):
+        path = _preset_file(file)
+        if files.setdefault(name, path) != path:
             raise ScatterError(f'--preset: "{name}" is replaced twice. Keep one.')
     return tuple(files.items())
+
+
+def _preset_file(text: str) -> Path:
+    path = Path(_at_home(text))
+    if path.is_file() or path.suffix or len(path.parts) != 1:
+        return path
+    from scatter_studio.scatter import PresetLibrary
+
+    known = PresetLibrary().paths()
+    if text not in known:
+        raise ScatterError(f'--preset: there is no file or preset "{text}". {suggestion(text, known)}')
+    return known[text]
+
+
+def _at_home(text: str) -> str:
+    """Shells leave a `~` alone inside quotes and after `=`, and it would become a folder of that name."""
+    return f"{Path.home()}{text[1:]}" if text.startswith(("~/", f"~{os.sep}")) else text
 
 
 def plan(
@@ -87,7 +105,7 @@ def plan(
     jobs, choices = [], list[Seed | None](seeds) or [None]
     for session in sessions:
         for seed in choices:
-            paths = [Path(_fill(pattern, session, seed)) for pattern in outputs]
+            paths = [Path(_fill(_at_home(pattern), session, seed)) for pattern in outputs]
             exports = tuple(
                 (path, format_for(path, name).name) for path, name in zip(paths, named, strict=True)
             )

@@ -1,8 +1,10 @@
 """Makes one world of a `replay`, in this process or in a worker."""
 
+import re
 from pathlib import Path
 
 from scatter_studio.cli.console import warnings_of
+from scatter_studio.cli.inputs import session_file
 from scatter_studio.cli.outcome import Failure, Result
 from scatter_studio.cli.planning import Job, Substitutes
 from scatter_studio.errors import ScatterError
@@ -16,6 +18,7 @@ from scatter_studio.session.file import parse
 from scatter_studio.terrain import Terrain, TerrainSource
 
 _WHOLE_NUMBERS = {".png", ".raw", ".r16"}  # Heightmaps that need a range to be in metres.
+_REFIT = "Refit the altitude range"
 
 
 def make(job: Job, progress: Progress = silent) -> Result | Failure:
@@ -31,7 +34,7 @@ def make(job: Job, progress: Progress = silent) -> Result | Failure:
 def _make(job: Job, progress: Progress) -> Result:
     options, swap, steps = job.options, job.options.swap, 1 + len(job.outputs)
     session = Session.load(
-        job.session,
+        session_file(job.session),
         seed=job.seed,
         terrain=_terrain(job.session, swap),
         refit=swap.refit,
@@ -68,7 +71,7 @@ def _make(job: Job, progress: Progress) -> Result:
         digest=digest,
         saved_digest=session.saved_digest if options.verify else None,
         written=tuple(written),
-        warnings=tuple(warnings_of(session)),
+        warnings=tuple(text.replace(_REFIT, f"{_REFIT} with --refit") for text in warnings_of(session)),
     )
 
 
@@ -93,4 +96,17 @@ def _terrain(session: Path, swap: Substitutes) -> Terrain | None:
             settings["height_range"] = made.height_range
     told = {"size": swap.size, "height_range": swap.height_range, "water_level": swap.water_level}
     settings |= {name: value for name, value in told.items() if value is not None}
-    return validate(TerrainSource, settings | {"file": swap.terrain}, "--terrain").open(Path())
+    try:
+        return validate(TerrainSource, settings | {"file": swap.terrain}, "--terrain").open(Path())
+    except ScatterError as error:
+        raise ScatterError(_in_options(str(error))) from error
+
+
+def _in_options(message: str) -> str:
+    """A heightmap's error names keys of the session file, and only some of those are options here."""
+    message = message.replace("heightRange (height_range in Python)", "--height-range")
+    if re.search(r"\s(encoding|heightRange|nodata|rawSize|rawType|byteOrder)\b", message):
+        message += (
+            ' To choose those settings, name this file in the session\'s "terrain", in place of --terrain.'
+        )
+    return message

@@ -45,7 +45,7 @@ def seed_range(text: str) -> range:
     ends = re.fullmatch(r"\s*(-?[0-9]{1,18})\s*(?:\.\.|-|:)\s*(-?[0-9]{1,18})\s*", text)
     if not ends or int(ends[1]) > int(ends[2]):
         raise ScatterError(
-            f'--seeds: should be FIRST..LAST, such as 1..8, not "{text}". For one seed use --seed.'
+            f'--seeds: should be FIRST..LAST, such as 1..8, not "{text}". For one seed or a list, give --seed for each.'
         )
     if int(ends[2]) - int(ends[1]) >= MOST_SEEDS:
         raise ScatterError(

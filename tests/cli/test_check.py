@@ -46,6 +46,14 @@ def test_a_pick_that_can_never_appear_is_named_with_the_rule_to_blame(cli, pick,
     assert blame in problem
 
 
+def test_a_misspelt_family_is_a_warning(cli):
+    pine = {"category": "pine", "family": "Canopy"}
+    run = cli("check", preset(pine, {"category": "rock", "away": ["pines", "canopy", "Birch"]}))
+    assert (run.status, run.err.count("warning:")) == (0, 1)
+    assert 'away names "pines"' in run.err
+    assert 'Did you mean "pine"?' in run.err
+
+
 def test_an_invalid_file_gives_its_line_and_the_rest_are_still_checked(cli, valley):
     run = cli("check", preset({"category": "pine", "wieght": 2}), "valley.scatter.json", "--json")
     assert (run.status, [line["ok"] for line in run.lines]) == (2, [False, True])

@@ -119,6 +119,29 @@ def test_another_preset_takes_the_place_of_the_one_with_its_id(cli, valley, file
     assert len(rows) == valley.count
 
 
+def test_a_built_in_preset_can_be_substituted_by_its_id(cli, valley):
+    run = cli("replay", VALLEY, "--preset", "pines=meadow", "--json")
+    assert run.lines[0]["digest"] == ss.Session.load(VALLEY, presets={"pines": "meadow"}).digest()
+
+
+def test_a_tilde_that_the_shell_left_alone_is_the_home_folder(cli, valley, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "me"))
+    Path("me").mkdir()
+    Path("me/b.json").write_text(json.dumps(PINES))
+    assert cli("replay", VALLEY, "--preset", "pines=~/b.json", "-o", "~/{name}.csv").status == 0
+    assert Path("me/valley.csv").exists()
+    assert not Path("~").exists()
+
+
+def test_advice_about_another_heightmap_can_be_followed_on_the_command_line(cli, valley):
+    assert "with --refit" in cli("replay", VALLEY, "--terrain", "land.png", "--height-range", "900,930").err
+    np.save("whole.npy", np.zeros((9, 9), np.uint16))
+    assert "Give --height-range" in cli("replay", VALLEY, "--terrain", "whole.npy").err
+    write_image(Path("tile.png"), np.full((9, 9, 3), (128, 5, 0), np.uint8))
+    assert 'in the session\'s "terrain"' in cli("replay", VALLEY, "--terrain", "tile.png").err
+
+
 def test_each_output_may_have_its_own_format(cli, valley):
     assert (
         cli("replay", VALLEY, "-o", "a", "-f", "godot", "-o", "b", "-f", "unity", "--with-terrain").status
@@ -145,6 +168,8 @@ def test_a_missing_model_is_a_warning_and_its_placements_are_kept(cli, valley):
         ("-o {sead}.glb", "means nothing here"),
         ("-o {name}.scatter.json", "name of a session"),
         ("-o a -f gdot", 'Did you mean "godot"'),
+        ("-o a.glb -o b.csv -f glb-nodes", "b.csv: the name says csv"),
+        ("--preset pines=alpin", 'Did you mean "alpine"'),
         ("-f godot", "once for each -o"),
         ("-o a.csv --layer Defalt", 'Did you mean "Default"'),
         ("-o land.png/a.csv", "cannot be written"),
