@@ -18,6 +18,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import PydanticCustomError
 
 from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.wording import counted
 
 type PathLike = str | os.PathLike[str]
 
@@ -125,10 +126,15 @@ def validate[M: BaseModel](model: type[M], data: object, source: str, text: str 
         first = error.errors(include_url=False)[0]
         place = _real_keys(data, first["loc"], keep_last=first["type"] == "missing")
         message = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        message = message.replace("a valid tuple", "a list in [ ]")
         if first["type"] == "missing":
             message = "is missing. Add it"
         elif first["type"] in ("model_type", "model_attributes_type"):
             message = "should be an object in { }"
+        elif first["type"] in ("too_short", "too_long"):
+            most, limits = first["type"] == "too_long", first["ctx"]
+            bound = f"most {limits['max_length']:,}" if most else f"least {limits['min_length']:,}"
+            message = f"has {counted(len(first['input']), 'item')}, and should have at {bound}"
         elif isinstance(first["input"], int | float | str) and first["type"] != "value_error":
             message += f", not {first['input']!r:.60}"
         unknown = [first["ctx"]["key"]] if first["type"] == "unknown_key" else []

@@ -24,6 +24,7 @@ from scatter_studio.files import (
 )
 from scatter_studio.scatter.quantities import (
     Altitude,
+    Lean,
     Name,
     Names,
     Share,
@@ -140,7 +141,7 @@ class Pick(FileModel):
         tuple[Size, Size], BeforeValidator(_range, json_schema_input_type=tuple[Size, Size] | Size)
     ] = (1, 1)
     """The smallest and the largest uniform scale."""
-    tilt: float = Field(0, ge=0, le=180)
+    tilt: Lean = 0
     """The greatest random lean, in degrees."""
     sink: float = Field(0, ge=-1000, le=1000)
     """Metres into the ground."""

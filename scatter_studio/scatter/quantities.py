@@ -39,6 +39,11 @@ def _slope(value: object) -> float | str:
     return rise
 
 
+def _degrees(value: object) -> object:
+    angle = isinstance(value, str) and re.match(_ANGLE, value, re.IGNORECASE)
+    return float(angle[1]) if angle else value
+
+
 def _altitude(value: object) -> float | str:
     if isinstance(value, str) and (percent := re.match(_PERCENT, value)):
         return f"{percent[1]}%"
@@ -80,6 +85,7 @@ Slope = Annotated[
         }
     ),
 ]
+Lean = Annotated[float, Field(ge=0, le=180), BeforeValidator(_degrees)]
 Altitude = Annotated[
     float | str,
     PlainValidator(_altitude),

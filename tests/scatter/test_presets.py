@@ -152,6 +152,10 @@ def test_dead_trees_stay_rare(name):
     assert 0 < (category == "snag").sum() < 0.07 * np.isin(category, ["pine", "tree", "birch"]).sum()
 
 
+def test_a_tilt_may_be_typed_with_its_unit_as_a_slope_is():
+    assert ss.Preset.parse(preset(tilt="5deg")) == ss.Preset.parse(preset(tilt=5))
+
+
 def test_an_explanation_agrees_with_a_fill():
     terrain = land(lambda x, z: x + 0 * z, water=-32)
     explanation = ss.Session(terrain=terrain).explain(preset(2, altMax=0))
