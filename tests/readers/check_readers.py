@@ -126,8 +126,11 @@ def test_openusd_opens_an_empty_world(tmp_path):
     assert usd(ss.export(ss.Session(), tmp_path / "empty.usd")[0]) == {"frame": ["Y", 1], "top": []}
 
 
-def test_blender_imports_plain_nodes_in_their_places_with_shared_meshes(world, tmp_path):
-    path = ss.export(world, tmp_path / "world.glb", format="glb-nodes")[0]
+@pytest.mark.parametrize("format", ["glb-nodes", "glb"])
+def test_blender_imports_the_props_in_their_places_with_shared_meshes(world, tmp_path, format):
+    if format == "glb" and "Blender 3." in run(shutil.which("blender"), "--version").stdout:
+        pytest.skip("Blender reads instancing from release 4.")
+    path = ss.export(world, tmp_path / "world.glb", format=format)[0]
     # Debian's Blender takes the first Python on the path for its own.
     system = {"PATH": os.defpath, "HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
     options = ("--background", "--factory-startup", "--python-exit-code", "1", "--python")
