@@ -108,7 +108,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
                 "terrain"),
         Command("terrain.generate", "&Generate a terrain…", lambda w: w.terrains.generate(), ("Ctrl+G",)),
         Command("terrain.adjust", "&Adjust the terrain…", lambda w: w.terrains.adjust(),
-                enabled=lambda w: w.terrains.adjustable),
+                enabled=lambda w: w.document.state.adjustable),
         Command("terrain.refit", "&Fit presets to this terrain", lambda w: w.terrains.refit()),
         None,
         Command("models.add", "Add &models…", lambda w: w.assets.choose_models(), icon="add"),

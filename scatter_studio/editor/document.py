@@ -67,6 +67,12 @@ class State:
     def title(self) -> str:
         return title_of(self.path) if self.path else "Untitled"
 
+    @property
+    def adjustable(self) -> bool:
+        """Whether the terrain has a file or a recipe to be made from again."""
+        source = self.terrain.source
+        return bool(source and (source.file or source.generate))
+
     def event(self, event_id: int | None) -> AnyEvent | None:
         return next((event for event in reversed(self.events) if event.id == event_id), None)
 

@@ -46,6 +46,11 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
+def described(description: str | None) -> str:
+    """A tooltip from a field's docstring, without the line breaks of its source."""
+    return tooltip(" ".join((description or "").split()))
+
+
 def menu_text(text: str) -> str:
     """Text for a menu or a button, where & would mark a mnemonic and a tab a shortcut."""
     return text.replace("&", "&&").replace("\t", " ")

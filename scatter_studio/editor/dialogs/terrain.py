@@ -15,7 +15,17 @@ from scatter_studio.editor.document import State, prepare
 from scatter_studio.editor.number_field import NumberField
 from scatter_studio.editor.panels.world import describe, random_seed
 from scatter_studio.editor.quantity import ALTITUDE, SIDE, Quantity
-from scatter_studio.editor.widgets import Choice, column, form, icon_button, label, pixmap, row, tooltip
+from scatter_studio.editor.widgets import (
+    Choice,
+    column,
+    described,
+    form,
+    icon_button,
+    label,
+    pixmap,
+    row,
+    tooltip,
+)
 from scatter_studio.editor.worker import Job, Worker
 from scatter_studio.errors import ScatterError
 from scatter_studio.files import validate
@@ -119,7 +129,7 @@ class TerrainDialog(QDialog):
         elif isinstance(widget, Choice):
             widget.set_value(self._values.get(name))
             widget.chosen.connect(lambda value: self._set(**{name: value}, **resets))
-        widget.setToolTip(tooltip(TerrainSource.model_fields[name].description or ""))
+        widget.setToolTip(described(TerrainSource.model_fields[name].description))
         return widget
 
     def _file_rows(self, path: Path) -> QFormLayout:

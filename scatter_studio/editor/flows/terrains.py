@@ -23,11 +23,6 @@ class TerrainFlows:
         self.watch.changed.connect(lambda: self._regrow(_reloaded, "The heightmap changed on disk. "))
         document.changed.connect(self._follow)
 
-    @property
-    def adjustable(self) -> bool:
-        source = self._document.terrain.source
-        return bool(source and (source.file or source.generate))
-
     def choose_heightmap(self) -> None:
         choose_file(self._window, "Import a heightmap", self._files.folder, HEIGHTMAPS, self.import_heightmap)
 

@@ -26,6 +26,7 @@ from scatter_studio.editor.widgets import (
     boxed,
     button,
     column,
+    described,
     form,
     icon_button,
     label,
@@ -138,7 +139,7 @@ class CatalogPanel(QWidget):
             "weight": self.weight,
             **self.fixes,
         }.items():
-            widget.setToolTip(tooltip(" ".join((Entry.model_fields[name].description or "").split())))
+            widget.setToolTip(described(Entry.model_fields[name].description))
         adders = (
             button("Add models…", lambda: run("models.add"), "Or drop them on the window"),
             button(

@@ -17,6 +17,7 @@ from scatter_studio.editor.widgets import (
     Choice,
     button,
     column,
+    described,
     icon_button,
     label,
     row,
@@ -39,9 +40,7 @@ class Inspector(QWidget):
         self._document, self._shelf = document, shelf
         self._index, self._shown = 0, shelf.current
         self.name, self.density = QLineEdit(), NumberField(_DENSITY, width=58)
-        self.density.setToolTip(
-            tooltip(" ".join((Preset.model_fields["density_per_m2"].description or "").split()))
-        )
+        self.density.setToolTip(described(Preset.model_fields["density_per_m2"].description))
         self.picks, self.form, self.problem = Choice(), PickForm(document), label(role="warning", wrap=True)
         self.add = icon_button("add", "Add a pick", self._add)
         self.duplicate = icon_button("copy", "Duplicate this pick", self._duplicate)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 from scatter_studio.editor.document import Document
 from scatter_studio.editor.panels.pick_fields import Field, field_for
 from scatter_studio.editor.theme import icon
-from scatter_studio.editor.widgets import boxed, column, label, row, tooltip
+from scatter_studio.editor.widgets import boxed, column, described, label, row
 from scatter_studio.files import FileModel
 from scatter_studio.scatter import Pick
 
@@ -96,7 +96,7 @@ class PickForm(QWidget):
         caption, off = switch or label(title), label("off", "dim")
         caption.setFixedSize(CAPTION_WIDTH, 24)
         line = boxed(row(caption, field, off))
-        line.setToolTip(tooltip(" ".join(description.split())))
+        line.setToolTip(described(description))
         self.rows[name] = _Row(field, switch, off)
         self.sections[-1].names.append(name)
         self.sections[-1].rows.addWidget(line)

@@ -77,7 +77,7 @@ class WorldPanel(QWidget):
         self.origin.setText(_origin(terrain))
         self.figures.setText(describe(terrain))
         self.range.setText(f"In presets, 0% is {low:,.1f} m and 100% is {high:,.1f} m.")
-        self.adjust.setEnabled(bool(terrain.source and (terrain.source.file or terrain.source.generate)))
+        self.adjust.setEnabled(state.adjustable)
         self.refit.setVisible(tuple(state.altitude_range) != terrain.altitude_range)
 
     def _set_seed(self) -> None:
