@@ -89,13 +89,14 @@ class PresetShelf(QObject):
         )
         assert item.preset is not None
         item.preset.save(path)
-        self.items[name] = replace(item, edited=None)
+        self.items[name] = Item(path, item.preset)
         self.reload()
         return path
 
     def add(self, title: str, like: Preset | None = None) -> None:
         """Save a new preset among the user's, and take it in hand."""
-        names = (slug(title) if n == 1 else f"{slug(title)}-{n}" for n in count(1))
+        stem = slug(title) or "preset"
+        names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
         name = next(name for name in names if name not in self.items)
         preset = like or Preset(density_per_m2=0.05, picks=(Pick(category="tree", min_spacing=4),))
         preset.model_copy(update={"name": title}).save(self.library.user_folder / f"{name}.json")
@@ -117,9 +118,15 @@ class PresetShelf(QObject):
                     self._document.warned.emit(f"{error} The last good version stays in use.")
             else:
                 self.items[name] = Item(path, preset, old.edited if preset == old.saved else None)
+                if old.error or (old.saved and not old.saved.same_as(preset)):
+                    lost = ", in place of your unsaved edits" if old.edited and preset != old.saved else ""
+                    self._document.noticed.emit(f"Reloaded {path.name}{lost}.")
         for preset in reversed(list(self._document.state.presets.values())):
             old = before.get(preset.id, Item(None, None))
             self.items.setdefault(preset.id, Item(None, preset, old.edited))
+        for name, old in before.items():
+            if old.edited:  # Edits outlive the file or the world that their preset came from.
+                self.items.setdefault(name, Item(None, old.saved, old.edited))
         usable = [name for name, item in self.items.items() if item.preset]
         if self.current not in usable:
             self.current = usable[0]

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from scatter_studio import Catalog, Preset, folders
 from scatter_studio.editor.panels.layers import EYE, LOCK
+from scatter_studio.editor.tools.erase import EraseTool
 from scatter_studio.editor.tools.place import PlaceTool
 from scatter_studio.files import FileModel
 from scatter_studio.scatter import Pick
@@ -199,7 +200,7 @@ def test_a_preset_file_reloads_and_an_error_keeps_the_last_good_version(editor):
     path.write_text(json.dumps(GROVE | {"densityPerM2": 0.5}))
     wait_until(lambda: shelf.preset.density_per_m2 == 0.5, 10)
     path.write_text('{"densityPerM2": 1,\n "picks": [\n  {"category": "pine", "slopeMax": 35}]}')
-    assert "line 3" in wait_until(lambda: editor.notice, 10)
+    wait_until(lambda: "line 3" in editor.notice, 10)
     assert shelf.preset.density_per_m2 == 0.5
     Preset.parse(GROVE).save(path.with_name("copse.json"))
     wait_until(lambda: "copse" in shelf.items, 10)
@@ -262,3 +263,64 @@ def test_names_are_never_read_as_markup_or_mnemonics(editor, tmp_path):
     ]
     assert labels
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+
+
+def test_hiding_or_locking_a_layer_does_not_send_the_strokes_there(editor):
+    layers = add_layer(editor, "Hedges")
+    for part in EYE, LOCK:
+        editor.click_row(layers.list, layers.list.model().index(0, part))
+    assert (editor.session.layers[0].hidden, editor.session.layers[0].locked) == (True, True)
+    editor.click((0, 0))
+    assert set(editor.session.placements.layer) == {"Hedges"}
+
+
+def test_the_tools_keep_to_a_layer_through_its_renaming(editor):
+    add_layer(editor, "Hedges")
+    options = editor.window.bench.layer, editor.window.toolbox[EraseTool].layer
+    options[1].chosen = "Hedges"
+    editor.keys("Ctrl+Z")
+    assert [option.value for option in options] == ["Layer 2"] * 2
+    editor.keys("Ctrl+Y")
+    assert [option.value for option in options] == ["Hedges"] * 2
+
+
+def test_a_strokes_account_goes_when_the_history_changes(editor):
+    editor.click((0, 0))
+    history, account = editor.panel("History"), editor.window.hud.account
+    editor.click_row(history.list, history.events.index(0))
+    assert account.text().startswith("placed")
+    editor.push(history.remove)
+    assert not account.isVisible()
+
+
+def test_a_long_account_wraps_inside_the_viewport(editor):
+    account = editor.window.hud.account
+    editor.window.bench.reported.emit("placed 1 of 2: slope 1")
+    one_line = account.height()
+    assert one_line < 2 * account.fontMetrics().height() + 12
+    editor.window.bench.reported.emit("placed 1 of 2: " + "slope 1,000, " * 12)
+    assert editor.viewport.rect().contains(account.geometry())
+    assert account.height() > one_line
+
+
+def test_a_reloaded_preset_says_so_in_place_of_its_error(editor):
+    path, shelf = install_grove(), editor.window.shelf
+    editor.type_into(editor.panel("Inspector").density, "0.2")
+    path.write_text("{")
+    shelf.reload()
+    path.write_text(json.dumps(GROVE | {"densityPerM2": 0.5}))
+    shelf.reload()
+    assert editor.notice == "Reloaded grove.json, in place of your unsaved edits."
+
+
+def test_edits_to_a_preset_outlive_its_file(editor):
+    editor.type_into(editor.panel("Inspector").density, "0.2")
+    (folders.user_data("presets") / "grove.json").unlink()
+    editor.window.shelf.reload()
+    editor.push(editor.window.inspector.save)
+    assert Preset.load(folders.user_data("presets") / "grove.json").density_per_m2 == 0.2
+
+
+def test_a_new_preset_may_have_a_name_without_letters(editor):
+    editor.window.shelf.add("???")
+    assert (editor.window.shelf.current, editor.window.shelf.preset.title) == ("preset", "???")

@@ -19,11 +19,11 @@ class EditFlows:
         if self._toolbox.unfinished:
             self._toolbox.take_back()
         elif not self._document.backed_up:
-            self._document.edit("Undoing", Session.undo, self._forget_account)
+            self._document.edit("Undoing", Session.undo)
 
     def redo(self) -> None:
         if not self._document.backed_up:
-            self._document.edit("Redoing", Session.redo, self._forget_account)
+            self._document.edit("Redoing", Session.redo)
 
     def reroll_stroke(self) -> None:
         """The one chosen in the history, or else the last."""
@@ -40,9 +40,7 @@ class EditFlows:
             self._document.edit("Regrowing", reroll, self._toolbox.bench.reported.emit)
 
     def reroll_world(self) -> None:
-        self._document.edit(
-            "Regrowing", lambda session: session.set_seed(random_seed()), self._forget_account
-        )
+        self._document.edit("Regrowing", lambda session: session.set_seed(random_seed()))
 
     def delete(self) -> None:
         if self._history.list.hasFocus():
@@ -63,6 +61,3 @@ class EditFlows:
             self._history.deselect()
             self._history.stop_scrubbing()
             self._hud.dismiss()
-
-    def _forget_account(self, _: object) -> None:
-        self._toolbox.bench.reported.emit("")

@@ -17,6 +17,8 @@ from scatter_studio.editor.widgets import boxed, column, icon_button, label, row
 from scatter_studio.wording import counted
 
 _MARGIN = 10
+_PADDING = 32
+"""Around the text of a card, with enough to spare that a line which fits is not wrapped."""
 _NOTICE_MS = 12_000
 
 
@@ -25,6 +27,10 @@ def _swatch(colour: str, caption: str) -> QWidget:
     dot.setFixedSize(10, 10)
     dot.setStyleSheet(f"background: {colour}; border-radius: 5px")
     return boxed(row(dot, label(caption), None))
+
+
+def _text_width(text: QLabel) -> int:
+    return text.fontMetrics().size(0, text.text()).width()
 
 
 def _conditions(state: State) -> Iterator[str]:
@@ -44,7 +50,8 @@ class Hud(QObject):
         self.shows_figures = True
         self._viewport, self._suitability, self._document = viewport, suitability, viewport.document
         self._last_stroke = self._note = ""
-        self.account, self.figures = label(role="card"), label(role="card")
+        self._events = self._document.state.events
+        self.account, self.figures = label(role="card", wrap=True), label(role="card")
         self.figures.setStyleSheet("font-size: 11px")
 
         self.swatches = [_swatch(*entry) for entry in LEGEND]
@@ -74,8 +81,8 @@ class Hud(QObject):
         viewport.installEventFilter(self)
         viewport.toolbox.bench.reported.connect(self._report)
         suitability.changed.connect(self.refresh)
-        self._document.changed.connect(self.refresh)
-        self._document.replaced.connect(self._forget)
+        self._document.changed.connect(self._follow_document)
+        self._document.replaced.connect(self.dismiss)
         self._document.noticed.connect(lambda text: self._tell(text, warning=False))
         self._document.warned.connect(lambda text: self._tell(text, warning=True))
 
@@ -124,15 +131,15 @@ class Hud(QObject):
 
     def _arrange(self) -> None:
         width, height = self._viewport.width(), self._viewport.height()
-        for card in self.account, self.figures, self.legend:
+        for card in self.figures, self.legend:
             if layout := card.layout():
                 layout.activate()
             card.resize(card.sizeHint())
-        self.account.move(_MARGIN, _MARGIN)
+        wide = min(_text_width(self.account) + _PADDING, width - 2 * _MARGIN)
+        self.account.setGeometry(_MARGIN, _MARGIN, wide, self.account.heightForWidth(wide))
         self.figures.move(_MARGIN, height - self.figures.height() - _MARGIN)
         self.legend.move(width - self.legend.width() - _MARGIN, height - self.legend.height() - _MARGIN)
-        text = self.message.fontMetrics().size(0, self.message.text()).width()
-        wide = min(text + 90, 620, width - 2 * _MARGIN)
+        wide = min(_text_width(self.message) + 90, 620, width - 2 * _MARGIN)
         top = self.account.geometry().bottom() + _MARGIN if self.account.text() else _MARGIN
         self.notice.setGeometry(
             (width - wide) // 2, top, wide, min(self.notice.heightForWidth(wide), height // 2)
@@ -142,9 +149,13 @@ class Hud(QObject):
         self._last_stroke = account
         self.refresh()
 
-    def _forget(self) -> None:
-        self._last_stroke = ""
-        self.dismiss()
+    def _follow_document(self) -> None:
+        if (events := self._document.state.events) is not self._events:
+            self._events, self._last_stroke = (
+                events,
+                "",
+            )  # Any edit may outdate it. A stroke reports after this.
+        self.refresh()
 
     def _tell(self, text: str, warning: bool) -> None:
         self.message.setText(text)

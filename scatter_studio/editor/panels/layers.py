@@ -1,9 +1,10 @@
 """The layers: their names, visibility, locks, density and budget."""
 
 from itertools import count
-from typing import Any
+from typing import Any, override
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from scatter_studio.editor.number_field import NumberField
@@ -19,12 +20,42 @@ _BUDGET = Quantity(100, 1_000_000, decimals=0, curve=4, typed_low=1, typed_high=
 _FIRST_BUDGET = 10_000
 
 
+class _List(QTreeWidget):
+    """A click on an eye or a lock leaves the selection alone, or hiding a layer would send the strokes there."""
+
+    switched = Signal(QTreeWidgetItem, int)
+
+    @override
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._switch(event):
+            super().mousePressEvent(event)
+
+    @override
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._switch(event):
+            super().mouseDoubleClickEvent(event)
+
+    @override
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():  # The least slip of a click would select its row.
+            super().mouseMoveEvent(event)
+
+    def _switch(self, event: QMouseEvent) -> bool:
+        at = event.position().toPoint()
+        item, part = self.itemAt(at), self.columnAt(at.x())
+        if item is None or part not in (EYE, LOCK):
+            return False
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.switched.emit(item, part)
+        return True
+
+
 class LayersPanel(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench, self._document = bench, bench.document
         self._shown: object = None
-        self.list = QTreeWidget()
+        self.list = _List()
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setColumnCount(4)
@@ -57,7 +88,7 @@ class LayersPanel(QWidget):
                 margin=8,
             )
         )
-        self.list.itemClicked.connect(self._clicked)
+        self.list.switched.connect(self._switch)
         self.list.itemDoubleClicked.connect(self._double_clicked)
         self.list.currentItemChanged.connect(self._choose)
         # Queued, because the list is rebuilt by the edit, and its editor is still closing.
@@ -123,11 +154,11 @@ class LayersPanel(QWidget):
     def _limit(self) -> None:
         self._update(self._current(), budget=round(self.budget.value()) if self.limited.isChecked() else None)
 
-    def _clicked(self, item: QTreeWidgetItem, part: int) -> None:
+    def _switch(self, item: QTreeWidgetItem, part: int) -> None:
         layer = self._layer(item)
         if part == EYE:
             self._update(layer, hidden=not layer.hidden)
-        elif part == LOCK:
+        else:
             self._update(layer, locked=not layer.locked)
 
     def _double_clicked(self, item: QTreeWidgetItem, part: int) -> None:
@@ -139,11 +170,7 @@ class LayersPanel(QWidget):
         self._shown = None
         self._refresh()  # The old name stays if the new one is refused.
         if name and name != layer.name:
-            self._document.edit(
-                "Renaming",
-                lambda session: session.update_layer(layer.name, name=name),
-                lambda _: self._take(name),
-            )
+            self._update(layer, name=name)
 
     def _add(self) -> None:
         taken = {layer.name for layer in self._document.state.layers}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -47,10 +48,17 @@ class Bench(QObject):
             "Painting a place twice adds nothing. Another variation gives other props.",
             slider=False,
         )
-        self.layer = Option("Layer", self.layer_names, "New props go on this layer", DEFAULT_LAYER)
+        self.layer = Option("Layer", self._layers, "New props go on this layer", DEFAULT_LAYER)
+        self._layer_options: list[Option[Any]] = [self.layer]
+        self._names = self._layer_names()
+        document.replaced.connect(self._forget_layers)
+        document.changed.connect(self._follow_renaming)
 
-    def layer_names(self) -> list[tuple[str, str]]:
-        return [(layer.name, layer.name) for layer in self.document.state.layers]
+    def layer_filter(self, title: str, tip: str) -> Option[str | None]:
+        """A choice of one layer, or None for all."""
+        option = Option[str | None](title, lambda: [("All layers", None), *self._layers()], tip, None)
+        self._layer_options.append(option)
+        return option
 
     def brush(self) -> Brush:
         return Brush(
@@ -74,3 +82,20 @@ class Bench(QObject):
         self.reported.emit(
             f'{account} (the layer "{self.layer.value}" is hidden)' if hidden else str(account)
         )
+
+    def _layer_names(self) -> list[str]:
+        return [layer.name for layer in self.document.state.layers]
+
+    def _layers(self) -> list[tuple[str, str]]:
+        return [(name, name) for name in self._layer_names()]
+
+    def _forget_layers(self) -> None:
+        self._names = self._layer_names()
+
+    def _follow_renaming(self) -> None:
+        """Or an eraser that keeps to a layer would take from all of them once it has another name."""
+        before, self._names = self._names, self._layer_names()
+        if len(before) == len(self._names):
+            renamed = dict(zip(before, self._names, strict=True))
+            for option in self._layer_options:
+                option.chosen = renamed.get(option.chosen, option.chosen)

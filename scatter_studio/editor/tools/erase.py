@@ -22,9 +22,7 @@ class EraseTool(BrushTool):
         super().__init__(bench)
         self.amount = Number("Amount", STRENGTH, 1.0, "Below 100% it thins: this share of the props goes")
         self.category = Option[object]("Only", self._categories, "What it erases", None, width=11)
-        self.layer = Option[str | None](
-            "On", lambda: [("All layers", None), *bench.layer_names()], "Locked layers are never erased", None
-        )
+        self.layer = bench.layer_filter("On", "Locked layers are never erased")
 
     def controls(self) -> Controls:
         return self.bench.radius, self.amount, self.bench.hardness, self.category, self.layer

@@ -32,9 +32,7 @@ class KeepOutTool(OutlineTool):
         self.softness = Number(
             "Soft edge", WIDTH, 3.0, "Props thin out over this distance", edited=self._set_size
         )
-        self.layer = Option[str | None](
-            "Clears", lambda: [("All layers", None), *bench.layer_names()], "For the next one drawn", None
-        )
+        self.layer = bench.layer_filter("Clears", "For the next one drawn")
         self._remove = Action(
             "Remove", self.remove, "Give back the props (Delete)", lambda: bool(self.chosen)
         )
