@@ -4,7 +4,7 @@ import numpy as np
 
 from scatter_studio import folders
 from scatter_studio.progress import Progress, silent
-from scatter_studio.scatter import Pick, Preset
+from scatter_studio.scatter import Pick, Preset, PresetLibrary
 from scatter_studio.scatter.explain import suitability
 from scatter_studio.scatter.ground import Ground
 from scatter_studio.scatter.masks import Mask
@@ -12,8 +12,13 @@ from scatter_studio.session.session import Session
 
 
 def demo_session(progress: Progress = silent) -> Session:
-    """A new, untitled copy of the demo world."""
-    session = Session.load(folders.bundled("assets") / "demo.scatter.json", progress=progress)
+    """A new, untitled copy of the demo world, painted with the built-in presets and not the user's copies."""
+    built_in = PresetLibrary()
+    built_in.folders = (built_in.built_in_folder,)
+    session = Session.load(
+        folders.bundled("assets") / "demo.scatter.json", library=built_in, progress=progress
+    )
+    session.library = PresetLibrary()
     session.path = session.file_hash = None
     return session
 

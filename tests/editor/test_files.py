@@ -307,3 +307,10 @@ def test_a_real_heightmap_and_pack_paint_and_replay(editor, corpus, tmp_path):
     assert replayed.digest() == editor.session.digest()
     assert set(replayed.placements.prop) == {"Pine_1", "Rock_Medium_1"}
     assert json.loads(path.read_text())["catalog"].endswith("quaternius_megakit")
+
+
+def test_the_demo_world_opens_whatever_the_users_copies_of_its_presets_hold(editor):
+    folders.user_data("presets").joinpath("meadow.json").write_text("{")
+    editor.window.run("demo")
+    assert editor.session.count > 10_000
+    assert editor.session.library.find("meadow").parent == folders.user_data("presets")
