@@ -8,7 +8,7 @@ from dataclasses import fields
 import numpy as np
 
 from scatter_studio.arrays import I32, I64
-from scatter_studio.errors import ScatterError
+from scatter_studio.errors import Cancelled, ScatterError
 from scatter_studio.progress import Progress, silent
 from scatter_studio.props import Catalog
 from scatter_studio.scatter import Placements, Preset, Report
@@ -161,7 +161,7 @@ class Core:
         return self._view.chunks(keys)
 
     def scrub(self, count: int | None) -> None:
-        """Make the viewport show the world after its first `count` events. None, or any edit, ends that."""
+        """Make the viewport show the world after its first `count` events. None, a cancel or any edit ends that."""
         world = self.settled()
         count = None if count is None or count >= len(self._events) else max(count, 0)
         if count is not None:
@@ -171,7 +171,11 @@ class Core:
                 world.rewind(count)
             else:
                 world = world.fork(count)
-            world.advance(self._events[len(world.reports) : count])
+            try:
+                world.advance(self._events[len(world.reports) : count], self.progress)
+            except Cancelled:
+                self.scrub(None)
+                raise
             world.set_filters(self._events[:count])
         self.revision += count != self._scrubbed
         self._scrubbed = count

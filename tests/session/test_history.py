@@ -269,6 +269,22 @@ def test_percentages_keep_their_range_until_refitted():
         assert session.placements.position[:, 1].max() == pytest.approx(top, abs=0.2)
 
 
+def test_a_cancelled_scrub_returns_to_the_present():
+    def cancel(done):
+        raise ss.Cancelled
+
+    session = ss.Session(terrain=land())
+    for variation in range(4):
+        session.fill(WOODS, variation=variation)
+    mirror = Mirror(session)
+    present = mirror.sync()
+    session.scrub(0)
+    session.progress = cancel
+    with pytest.raises(ss.Cancelled):
+        session.scrub(3)
+    assert (session.scrubbed, mirror.sync()) == (None, present)
+
+
 def test_scrubbing_shows_the_past_without_changing_the_world():
     session, past = ss.Session(terrain=land()), []
     mirror = Mirror(session)
