@@ -65,6 +65,17 @@ def test_heights_typed_far_from_the_old_ones_refit_the_presets_unless_declined(e
     assert editor.session.altitude_range == (before if declined else editor.session.terrain.altitude_range)
 
 
+def test_a_width_typed_before_there_is_a_preview_keeps_the_maps_shape(editor, tmp_path):
+    write_image(tmp_path / "tile.png", np.tile(np.uint8([128, 40, 0]), (9, 17, 1)))
+    editor.drop(tmp_path / "tile.png")
+    dialog = editor.dialog()
+    dialog.worker.finish()
+    dialog.wide.box.setValue(300)
+    editor.choose(dialog.encoding, "Terrarium")
+    editor.answer("Import")
+    assert editor.session.terrain.size == (300, 150)
+
+
 def test_a_colour_picture_asks_for_its_encoding(editor, tmp_path):
     write_image(tmp_path / "tile.png", np.tile(np.uint8([128, 40, 0]), (9, 9, 1)))
     editor.drop(tmp_path / "tile.png")

@@ -62,6 +62,7 @@ class TerrainDialog(QDialog):
         super().__init__(parent)
         self.terrain: Terrain | None = None
         self.worker = Worker(self)
+        self._early_width: float | None = None
         self._values = source.model_dump(by_alias=False, exclude_defaults=True, exclude={"hash"})
         self._state, self._then = state, then
         self._accepting = self._depth_set = self._refit_set = False
@@ -179,17 +180,15 @@ class TerrainDialog(QDialog):
 
     def _set_width(self, width: float) -> None:
         """The depth keeps its proportion until it is set too."""
-        keeps_shape = self.terrain and not self._depth_set
-        depth = (
-            width * self.terrain.size[1] / self.terrain.size[0]
-            if self.terrain and keeps_shape
-            else self.deep.value()
-        )
-        self.deep.set_value(depth)
-        self._set(size=(width, depth))
+        if not self._depth_set:
+            self._early_width = None if self.terrain else width
+            if not self.terrain:
+                return  # The next preview tells the proportion.
+            self.deep.set_value(width * self.terrain.size[1] / self.terrain.size[0])
+        self._set(size=(width, self.deep.value()))
 
     def _set_depth(self, depth: float) -> None:
-        self._depth_set = True
+        self._depth_set, self._early_width = True, None
         self._set(size=(self.wide.value(), depth))
 
     def _set_range(self) -> None:
@@ -220,6 +219,8 @@ class TerrainDialog(QDialog):
         self.figures.setText(describe(terrain))
         self.problem.clear()
         self.use.setEnabled(True)
+        if self._early_width:
+            self._set_width(self._early_width)
         if self.worker.waiting:
             return  # The fields are ahead of this preview.
         heights = terrain.source.height_range
