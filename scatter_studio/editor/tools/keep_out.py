@@ -167,6 +167,10 @@ class KeepOutTool(OutlineTool):
             refused=self.resume,
         )
 
+    def reset(self) -> None:
+        super().reset()
+        self._drawn = None, (), ()  # Its key would keep a closed world in memory.
+
     def world_changed(self) -> None:
         self._choose(self.chosen_id)
 
