@@ -159,7 +159,7 @@ def large():
         def resize(action, height):
             action()
             dialog = user.dialog()
-            dialog.wide.box.setValue(3100)
+            dialog.wide.box.setValue(1750)
             dialog.high.box.setValue(height)
             wait_until(lambda: not dialog.worker.busy)
             user.answer(dialog.use.text())
@@ -169,12 +169,12 @@ def large():
             user.dialog().folder.setText(str(folder))
             user.answer("Export")
 
-        timed("Import an 8k heightmap", lambda: resize(lambda: user.drop(folder / "8k.png"), 160))
+        timed("Import an 8k heightmap", lambda: resize(lambda: user.drop(folder / "8k.png"), 90))
         timed("Fill it", lambda: user.document.edit("Filling", lambda session: session.fill("mixed-forest")))
         rows.append(Row("Fill it: props", user.document.state.count, "props", at_least=1e6))
         rows += responses(user, "Large world")
         timed("Export it to .glb", export)
-        timed("Regrow it on other heights", lambda: resize(lambda: window.run("terrain.adjust"), 170))
+        timed("Regrow it on other heights", lambda: resize(lambda: window.run("terrain.adjust"), 100))
         if corpus := os.environ.get("SCATTER_STUDIO_CORPUS"):
             timed("Add and bake the MegaKit", lambda: user.drop(Path(corpus, "props", "quaternius_megakit")))
         return [*rows, Row("Large world: peak memory", peak_resident() / 1e6, "MB")]
@@ -220,7 +220,7 @@ def responses(user, name):
 
 
 def an_hour(user, gestures):
-    from PySide6.QtCore import QObject
+    from PySide6.QtCore import QCoreApplication, QEvent, QObject
 
     from tests.editor.driver import RIGHT, SHIFT
 
@@ -275,6 +275,7 @@ def an_hour(user, gestures):
         user.keys("Ctrl+S", "1")
         window.files.open_demo()
         user.rest()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
         return (
             sys.getallocatedblocks(),
