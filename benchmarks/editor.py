@@ -159,7 +159,7 @@ def large():
         def resize(action, height):
             action()
             dialog = user.dialog()
-            dialog.wide.box.setValue(1750)
+            dialog.wide.box.setValue(2150)
             dialog.high.box.setValue(height)
             wait_until(lambda: not dialog.worker.busy)
             user.answer(dialog.use.text())
@@ -169,12 +169,12 @@ def large():
             user.dialog().folder.setText(str(folder))
             user.answer("Export")
 
-        timed("Import an 8k heightmap", lambda: resize(lambda: user.drop(folder / "8k.png"), 90))
+        timed("Import an 8k heightmap", lambda: resize(lambda: user.drop(folder / "8k.png"), 110))
         timed("Fill it", lambda: user.document.edit("Filling", lambda session: session.fill("mixed-forest")))
         rows.append(Row("Fill it: props", user.document.state.count, "props", at_least=1e6))
         rows += responses(user, "Large world")
         timed("Export it to .glb", export)
-        timed("Regrow it on other heights", lambda: resize(lambda: window.run("terrain.adjust"), 100))
+        timed("Regrow it on other heights", lambda: resize(lambda: window.run("terrain.adjust"), 120))
         if corpus := os.environ.get("SCATTER_STUDIO_CORPUS"):
             timed("Add and bake the MegaKit", lambda: user.drop(Path(corpus, "props", "quaternius_megakit")))
         return [*rows, Row("Large world: peak memory", peak_resident() / 1e6, "MB")]
