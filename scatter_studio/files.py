@@ -134,7 +134,9 @@ def validate[M: BaseModel](model: type[M], data: object, source: str, text: str 
         elif first["type"] in ("too_short", "too_long"):
             most, limits = first["type"] == "too_long", first["ctx"]
             bound = f"most {limits['max_length']:,}" if most else f"least {limits['min_length']:,}"
-            message = f"has {counted(len(first['input']), 'item')}, and should have at {bound}"
+            length = limits["actual_length"]  # None for an iterator, which is not read to its end.
+            items = "too many items" if length is None else counted(length, "item")
+            message = f"has {items}, and should have at {bound}"
         elif isinstance(first["input"], int | float | str) and first["type"] != "value_error":
             message += f", not {first['input']!r:.60}"
         unknown = [first["ctx"]["key"]] if first["type"] == "unknown_key" else []

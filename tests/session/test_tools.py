@@ -271,6 +271,8 @@ def test_hand_edits_outlive_repainting_and_regrowing(woods, tmp_path):
         (lambda s: s.place(None, (0, 0)), "category"),
         (lambda s: s.apply("paint"), "dict"),
         (lambda s: s.keep_out([(0, 0), (9, 9)], width=8), "polygon: has 2 items, and should have at least 3"),
+        (lambda s: s.fill("meadow", zip((0, 9), (0, 9), strict=True)), "polygon: has 2 items"),
+        (lambda s: s.paint("meadow", [iter(range(4))], 5), "has too many items, and should have at most 3"),
         (lambda s: s.paint("meadow", (0, 0), 5), r"path\[0\]: should be a list"),
         (lambda s: s.apply({"tool": "pain"}), 'Did you mean "paint"'),
     ],
