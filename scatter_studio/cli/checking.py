@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from scatter_studio.cli import console, findings
-from scatter_studio.cli.inputs import session_file
-from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.cli.inputs import known_preset, session_file
+from scatter_studio.errors import ScatterError
 from scatter_studio.files import read_json
 from scatter_studio.naming import is_session
 from scatter_studio.props import Catalog
-from scatter_studio.props.scanning import CONVERT_HINT, MODEL_SUFFIXES
-from scatter_studio.scatter import Preset, PresetLibrary
+from scatter_studio.props.scanning import MODEL_SUFFIXES, models_in, not_a_model
+from scatter_studio.scatter import Preset
 from scatter_studio.session import Session
 from scatter_studio.terrain import SUFFIXES as HEIGHTMAP_SUFFIXES
 
@@ -58,10 +58,7 @@ def check_files(files: Sequence[Path], session: Path | None, as_json: bool) -> i
 
 def _check(file: Path, testbed: Callable[[], Session], place: str) -> findings.Findings:
     if not file.exists() and not file.suffix and len(file.parts) == 1:
-        known = PresetLibrary().paths()
-        if file.name not in known:
-            raise ScatterError(f'There is no file or preset "{file}". {suggestion(file.name, known)}')
-        file = known[file.name]
+        file = known_preset(file.name)
     match _kind(file):
         case "preset":
             return findings.of_preset(Preset.load(file), testbed(), place)
@@ -74,14 +71,14 @@ def _check(file: Path, testbed: Callable[[], Session], place: str) -> findings.F
 def _kind(file: Path) -> Kind:
     """By its keys, even misspelt ones, so that the error comes from the right kind's rules."""
     suffix = file.suffix.lower()
-    if file.is_dir() and any(file.glob("*.json")) and not _has_models(file):
+    if file.is_dir() and any(file.glob("*.json")) and not models_in(file):
         raise ScatterError(
             f"{file}: has no models in it. To check its other files, name them: {file / '*.json'}"
         )
     if file.is_dir() or suffix in MODEL_SUFFIXES:
         return "catalog"
     if suffix in _OTHER_MODELS:
-        raise ScatterError(f"{file}: is not a model that can be read. {CONVERT_HINT}")
+        raise not_a_model(file)
     if suffix in HEIGHTMAP_SUFFIXES:
         raise ScatterError(
             f"{file}: is not a preset, a catalog or a session. To try a heightmap, use: replay SESSION --terrain FILE"
@@ -97,7 +94,3 @@ def _kind(file: Path) -> Kind:
     raise ScatterError(
         f'{file}: is not a preset, a catalog or a session. It should be an object with "picks", "props" or "events".'
     )
-
-
-def _has_models(folder: Path) -> bool:
-    return any(path.suffix.lower() in MODEL_SUFFIXES for path in folder.rglob("*"))

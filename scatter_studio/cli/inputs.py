@@ -1,14 +1,24 @@
-"""Recognises a file that was given in the wrong place, which the JSON reader would only call damaged."""
+"""Finds the file that an argument means, or says what is amiss where the JSON reader would only call it damaged."""
 
 from pathlib import Path
 
-from scatter_studio.errors import ScatterError
+from scatter_studio.errors import ScatterError, suggestion
 from scatter_studio.exporters import formats
 from scatter_studio.naming import SESSION_SUFFIX
 from scatter_studio.props import MODEL_SUFFIXES
+from scatter_studio.scatter import PresetLibrary
 from scatter_studio.terrain import SUFFIXES as HEIGHTMAP_SUFFIXES
 
 _NEVER_SESSIONS = {*formats.SUFFIXES, *MODEL_SUFFIXES, *HEIGHTMAP_SUFFIXES} - {".json"}
+
+
+def known_preset(name: str, option: str = "") -> Path:
+    """The file of a built-in or a user's preset, by its id."""
+    known = PresetLibrary().paths()
+    if name not in known:
+        there = f"{option}: there" if option else "There"
+        raise ScatterError(f'{there} is no file or preset "{name}". {suggestion(name, known)}')
+    return known[name]
 
 
 def session_file(path: Path) -> Path:

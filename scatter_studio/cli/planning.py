@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scatter_studio.errors import ScatterError, suggestion
+from scatter_studio.errors import ScatterError
 from scatter_studio.exporters.formats import format_for
 from scatter_studio.exporters.names import file_name
 from scatter_studio.naming import title_of
@@ -71,12 +71,9 @@ def _preset_file(text: str) -> Path:
     path = Path(_at_home(text))
     if path.is_file() or path.suffix or len(path.parts) != 1:
         return path
-    from scatter_studio.scatter import PresetLibrary
+    from scatter_studio.cli.inputs import known_preset  # It loads numba, which a plan otherwise does without.
 
-    known = PresetLibrary().paths()
-    if text not in known:
-        raise ScatterError(f'--preset: there is no file or preset "{text}". {suggestion(text, known)}')
-    return known[text]
+    return known_preset(text, "--preset")
 
 
 def _at_home(text: str) -> str:

@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from scatter_studio.arrays import F32, F64
-from scatter_studio.errors import ScatterError
 from scatter_studio.props import bakes
 from scatter_studio.props.entries import METRES, Entry
 from scatter_studio.props.model import Part, Prop
-from scatter_studio.props.scanning import CONVERT_HINT, MODEL_SUFFIXES
+from scatter_studio.props.scanning import MODEL_SUFFIXES, not_a_model
 from scatter_studio.props.sources import Sources
 from scatter_studio.props.surfaces import gather
 
@@ -51,7 +50,7 @@ def read_parts(sources: Sources) -> tuple[list[Part], int]:
     """A model's parts without baked LODs, and how many LODs the artist made."""
     path = sources.model
     if path.suffix.lower() not in MODEL_SUFFIXES:
-        raise ScatterError(f"{path}: is not a model that can be read. {CONVERT_HINT}")
+        raise not_a_model(path)
     data = sources.read(path)
     if not data:
         raise sources.error("", "is empty", "Download or export it again.")

@@ -22,6 +22,10 @@ _FORMAT_FOLDER = re.compile(
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
+def not_a_model(path: Path) -> ScatterError:
+    return ScatterError(f"{path}: is not a model that can be read. {CONVERT_HINT}")
+
+
 def scan(path: Path) -> tuple[Entry, ...]:
     """Entries for one model, or for every model in a folder and below it, with absolute paths.
 
@@ -32,10 +36,10 @@ def scan(path: Path) -> tuple[Entry, ...]:
         raise ScatterError(f"{path}: there is no such file or folder. Check the path.")
     if not path.is_dir():
         if path.suffix.lower() not in MODEL_SUFFIXES:
-            raise ScatterError(f"{path}: is not a model that can be read. {CONVERT_HINT}")
+            raise not_a_model(path)
         return (_entry(_text(path.stem), path, None),)
     entries: dict[str, Entry] = {}
-    for file in _models_in(path):
+    for file in models_in(path):
         inside = file.relative_to(path)
         name = _text(inside.with_suffix("").as_posix())
         if name in entries:  # The same model in a second format.
@@ -74,7 +78,7 @@ def _text(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip() or "model"
 
 
-def _models_in(folder: Path) -> list[Path]:
+def models_in(folder: Path) -> list[Path]:
     """Sorted by name and then by format, without hidden files or what macOS leaves in archives."""
     found: list[Path] = []
     for here, folders, files in folder.walk():
