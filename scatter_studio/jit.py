@@ -22,9 +22,8 @@ import numba
 
 from scatter_studio import folders
 
-_choosing_folder = (
-    threading.Lock()
-)  # numba has one setting for it, and the editor imports on several threads.
+_choosing_folder = threading.Lock()
+"""numba has one setting for its cache folder, and the editor imports on several threads."""
 
 
 @cache
@@ -53,9 +52,8 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     folder = folders.cache("kernels") / _source_hash(function.__module__)
     with _choosing_folder:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        with suppress(
-            RuntimeError
-        ):  # No folder can be written, as in a locked-down container: compile each time.
+        # Where no folder can be written, as in a locked-down container, it is compiled each time.
+        with suppress(RuntimeError):
             compiled.enable_caching()
         numba.config.CACHE_DIR = usual
     return cast(F, compiled)

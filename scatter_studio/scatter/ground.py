@@ -117,7 +117,7 @@ def _bands(
             row[n] = verdict if (slope_min <= steep) & (steep <= slope_max) else reasons.SLOPE
         for n in range(len(x)):
             first, second = by_water[n], row[n]
-            row[n] = max(first, second) if first == reasons.NOWHERE else min(first, second)
+            row[n] = first if first == reasons.NOWHERE else min(first, second)
     return verdicts, y, slope
 
 

@@ -145,9 +145,8 @@ class HistoryPanel(QWidget):
                 lambda value, name=name: self._update(self.numbers[name].gesture, **{name: value})
             )
         document.replaced.connect(self.deselect)
-        document.replaced.connect(
-            self._show_state
-        )  # Even while hidden, or it would hold on to the last world.
+        # Even while hidden, or it would hold on to the last world.
+        document.replaced.connect(self._show_state)
         document.changed.connect(self._refresh)
         shelf.changed.connect(self._show_fields)
 

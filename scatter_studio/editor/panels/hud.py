@@ -151,10 +151,8 @@ class Hud(QObject):
 
     def _follow_document(self) -> None:
         if (events := self._document.state.events) is not self._events:
-            self._events, self._last_stroke = (
-                events,
-                "",
-            )  # Any edit may outdate it. A stroke reports after this.
+            # Any edit may outdate the account. A stroke reports after this.
+            self._events, self._last_stroke = events, ""
         self.refresh()
 
     def _tell(self, text: str, warning: bool) -> None:
